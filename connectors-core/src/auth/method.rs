@@ -1,0 +1,136 @@
+//! How a connection authenticates, as plain data.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::{Credential, Secret};
+use crate::Result;
+
+/// How a connection authenticates.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
+pub enum Auth {
+    /// No method was chosen. Nothing is sent.
+    #[default]
+    Auto,
+    /// Never authenticate.
+    None,
+    /// A token, sent as `Authorization: Bearer TOKEN`.
+    Bearer(Secret),
+    /// HTTP basic authentication.
+    Basic {
+        /// The user's name, or the key where an API takes it in that place.
+        username: Secret,
+        /// The password, if there is one.
+        #[serde(default)]
+        #[schemars(extend("default" = ""))]
+        password: Secret,
+    },
+    /// Headers by name. A value includes its prefix, if any, as in `Token abc`.
+    Headers(BTreeMap<String, Secret>),
+    /// Query parameters by name.
+    Query(BTreeMap<String, Secret>),
+    /// Environment variables of a child process, by name.
+    Env(BTreeMap<String, Secret>),
+    /// The name under which the host registered an `AuthStrategy`.
+    Strategy(String),
+}
+
+impl Auth {
+    /// A bearer token.
+    pub fn bearer(token: impl Into<Secret>) -> Self {
+        Self::Bearer(token.into())
+    }
+
+    /// HTTP basic authentication.
+    pub fn basic(username: impl Into<Secret>, password: impl Into<Secret>) -> Self {
+        Self::Basic { username: username.into(), password: password.into() }
+    }
+
+    /// One header. The value includes its prefix, if any.
+    pub fn header(name: impl Into<String>, value: impl Into<Secret>) -> Self {
+        Self::Headers([(name.into(), value.into())].into())
+    }
+
+    /// One query parameter.
+    pub fn query(name: impl Into<String>, value: impl Into<Secret>) -> Self {
+        Self::Query([(name.into(), value.into())].into())
+    }
+
+    /// One environment variable of a child process.
+    pub fn env(name: impl Into<String>, value: impl Into<Secret>) -> Self {
+        Self::Env([(name.into(), value.into())].into())
+    }
+
+    /// The host's [`AuthStrategy`](super::AuthStrategy) of this name.
+    pub fn strategy(name: impl Into<String>) -> Self {
+        Self::Strategy(name.into())
+    }
+
+    /// What this method attaches by itself, which for a strategy is nothing.
+    pub(crate) fn credential(&self) -> Result<Credential> {
+        let empty = Credential::default();
+        match self {
+            Self::Auto | Self::None | Self::Strategy(_) => Ok(empty),
+            Self::Bearer(token) => Credential::bearer(token.clone()),
+            Self::Basic { username, password } => {
+                Credential::basic(username.clone(), password.clone())
+            }
+            Self::Headers(map) => map
+                .iter()
+                .try_fold(empty, |all, (name, value)| all.with_header(name, value.clone())),
+            Self::Query(map) => {
+                map.iter().try_fold(empty, |all, (name, value)| all.with_query(name, value.clone()))
+            }
+            Self::Env(map) => {
+                map.iter().try_fold(empty, |all, (name, value)| all.with_env(name, value.clone()))
+            }
+        }
+    }
+}
+
+impl TryFrom<Auth> for Credential {
+    type Error = crate::Error;
+
+    fn try_from(auth: Auth) -> Result<Self> {
+        auth.credential()
+    }
+}
+
+impl<'de> Deserialize<'de> for Auth {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(remote = "Auth", rename_all = "snake_case", deny_unknown_fields)]
+        enum Derived {
+            Auto,
+            None,
+            Bearer(Secret),
+            Basic {
+                username: Secret,
+                #[serde(default)]
+                password: Secret,
+            },
+            Headers(BTreeMap<String, Secret>),
+            Query(BTreeMap<String, Secret>),
+            Env(BTreeMap<String, Secret>),
+            Strategy(String),
+        }
+
+        let value = Value::deserialize(deserializer)?;
+        Derived::deserialize(&value).map_err(|error| {
+            // serde quotes a value of the wrong shape, and here that is likely a misplaced token.
+            if value.is_object() && !error.to_string().starts_with("invalid ") {
+                return D::Error::custom(error);
+            }
+            D::Error::custom(
+                "expected auto, none, {bearer: TOKEN}, {basic: {username: .., password: ..}}, \
+                 {headers: {NAME: VALUE}}, {query: {NAME: VALUE}}, {env: {NAME: VALUE}} or {strategy: NAME}",
+            )
+        })
+    }
+}
