@@ -1,0 +1,89 @@
+//! A request on its way through redirects.
+
+use bytes::Bytes;
+use http::header::{self, HeaderMap, HeaderValue};
+use http::{Method, StatusCode};
+use url::Url;
+
+use crate::auth::{Credential, FRAMING_HEADERS};
+use crate::{Error, ErrorKind, Result};
+
+const USER_AGENT: HeaderValue =
+    HeaderValue::from_static(concat!("connectors/", env!("CARGO_PKG_VERSION")));
+
+/// The next request to send. It never holds the credential, which goes on a copy, so none can
+/// follow a redirect.
+pub(super) struct Hop {
+    pub(super) url: Url,
+    method: Method,
+    headers: HeaderMap,
+    body: Bytes,
+    /// Whether an earlier hop may have done what was asked.
+    pub(super) may_have_run: bool,
+}
+
+impl Hop {
+    pub(super) fn new(request: http::Request<Bytes>) -> Result<Self> {
+        let (parts, body) = request.into_parts();
+        let mut hop =
+            Self::get(Url::parse(&parts.uri.to_string()).map_err(|error| invalid_url(&error))?);
+        hop.headers.extend(parts.headers);
+        for name in FRAMING_HEADERS {
+            hop.headers.remove(name);
+        }
+        Ok(Self { method: parts.method, body, ..hop })
+    }
+
+    pub(super) fn get(url: Url) -> Self {
+        let headers = HeaderMap::from_iter([(header::USER_AGENT, USER_AGENT)]);
+        Self { url, method: Method::GET, headers, body: Bytes::new(), may_have_run: false }
+    }
+
+    pub(super) fn request(&self, credential: Option<&Credential>) -> Result<http::Request<Bytes>> {
+        let mut request = http::Request::new(self.body.clone());
+        let mut url = self.url.clone();
+        *request.method_mut() = self.method.clone();
+        *request.headers_mut() = self.headers.clone();
+        if let Some(credential) = credential {
+            credential.attach(&mut url, request.headers_mut());
+        }
+        *request.uri_mut() = String::from(url).try_into().map_err(|error| invalid_url(&error))?;
+        Ok(request)
+    }
+
+    /// Where a reply redirects to, if it does.
+    pub(super) fn location(&self, status: StatusCode, headers: &HeaderMap) -> Result<Option<Url>> {
+        let location = headers
+            .get(header::LOCATION)
+            .filter(|_| matches!(status.as_u16(), 301..=303 | 307 | 308));
+        let url =
+            location.map(|location| self.url.join(&String::from_utf8_lossy(location.as_bytes())));
+        url.transpose().map_err(|error| {
+            Error::caused_by(ErrorKind::Upstream, "the server redirects to an invalid URL", &error)
+        })
+    }
+
+    /// Becomes the request that a redirect asks for, by the rules that browsers follow.
+    pub(super) fn follow(&mut self, status: StatusCode, url: Url) {
+        self.url = url;
+        let becomes_get = match status {
+            StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => return,
+            StatusCode::SEE_OTHER => self.method != Method::HEAD,
+            _ => self.method == Method::POST,
+        };
+        // Servers also use these to say "done, and the result is there".
+        self.may_have_run = true;
+        if becomes_get {
+            self.method = Method::GET;
+            self.body.clear();
+            for name in [header::CONTENT_TYPE, header::CONTENT_ENCODING, header::CONTENT_LANGUAGE] {
+                self.headers.remove(name);
+            }
+        }
+    }
+}
+
+fn invalid_url(cause: &dyn std::error::Error) -> Error {
+    Error::caused_by(ErrorKind::InvalidArguments, "the request's URL is invalid", cause)
+        .before_running()
+}

@@ -1,0 +1,28 @@
+//! The URL guard, and the one HTTP client that every connector uses.
+//!
+//! By default a connection reaches only public addresses, and only over TLS. [`Network`] holds the
+//! operator's exceptions. [`Http`] applies the guard to every request and redirect, and attaches
+//! the credential. A host can replace the [`Resolver`] and the [`HttpTransport`] beneath it.
+
+mod address;
+mod client;
+mod config;
+mod default_transport;
+mod guard;
+mod hop;
+mod resolver;
+mod response;
+mod target;
+#[cfg(test)]
+mod tests;
+mod transport;
+
+pub use address::{AddressClass, classify};
+pub use client::Http;
+pub(crate) use client::Net;
+pub use config::{ClientCertificate, Network, Proxy};
+pub(crate) use guard::Owner;
+pub use guard::{Pool, Route};
+pub use resolver::{Resolver, SystemResolver};
+pub use response::Response;
+pub use transport::{Body, HttpTransport};
