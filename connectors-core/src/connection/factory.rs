@@ -1,0 +1,96 @@
+//! How a kind plugs in.
+
+use std::fmt::Debug;
+use std::path::Path;
+use std::sync::Arc;
+
+use schemars::{Schema, SchemaGenerator};
+use serde::Serialize;
+use serde_json::Value;
+use url::Url;
+
+use super::Connection;
+use crate::auth::{Auth, Secret};
+use crate::policy::Rules;
+use crate::{Connector, Digest, Result};
+
+/// Builds connectors of one kind from settings that are opaque to the hub.
+pub trait ConnectorFactory: Debug + Send + Sync + 'static {
+    /// The key under which a connection holds these settings, such as `mcp`.
+    fn kind(&self) -> &str;
+
+    /// The JSON Schema of the settings.
+    fn settings_schema(&self, generator: &mut SchemaGenerator) -> Schema;
+
+    /// Checks the settings, and says what the hub has to know about them. No I/O.
+    fn inspect(&self, settings: &Value) -> Result<Inspection>;
+
+    /// Builds the connector of one session. No I/O.
+    fn build(&self, settings: &Value) -> Result<Arc<dyn Connector>>;
+
+    /// Makes the relative paths in settings from a config file start at its folder.
+    fn rebase(&self, _settings: &mut Value, _folder: &Path) {}
+}
+
+/// What the hub has to know about a connection's settings.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// Names the source, and no secret. When it changes, the accepted inventory starts afresh.
+    pub source: Digest,
+    /// URLs that the guard judges before the connection is taken.
+    pub urls: Vec<Url>,
+    /// Where the account's credential may go. A path is a prefix.
+    pub origins: Vec<Url>,
+    /// JSON pointers to the settings that are masked when the connection is serialized.
+    pub secret_fields: Vec<String>,
+    /// Credentials inside the settings, to be scrubbed from all output.
+    pub credentials: Vec<Secret>,
+    /// Whether the settings name a command, a file or anything else that only the operator may.
+    pub operator_only: bool,
+    /// Whether each user and job needs a session of its own, as with a child process.
+    pub per_user: bool,
+}
+
+impl Inspection {
+    /// An inspection of a source that needs nothing.
+    pub fn new(source: Digest) -> Self {
+        Self {
+            source,
+            urls: Vec::new(),
+            origins: Vec::new(),
+            secret_fields: Vec::new(),
+            credentials: Vec::new(),
+            operator_only: false,
+            per_user: false,
+        }
+    }
+}
+
+impl Debug for Inspection {
+    // A URL may carry a key in its query.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Inspection").field("source", &self.source).finish_non_exhaustive()
+    }
+}
+
+/// The typed settings of a kind. They bring their factory, so a hub needs no registration.
+pub trait Source: Serialize + Sized {
+    /// The factory that reads these settings.
+    fn factory(&self) -> Arc<dyn ConnectorFactory>;
+
+    /// A connection to this source with this auth method.
+    fn with_auth(self, auth: Auth) -> Connection {
+        Connection::new(self).with_auth(auth)
+    }
+
+    /// A connection to this source with this policy.
+    fn with_policy(self, policy: Rules) -> Connection {
+        Connection::new(self).with_policy(policy)
+    }
+
+    /// A connection to this source that offers only reads.
+    fn read_only(self) -> Connection {
+        self.with_policy(Rules::default().read_only())
+    }
+}

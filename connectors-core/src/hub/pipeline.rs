@@ -1,0 +1,180 @@
+//! The one path that every call takes.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+use tracing::Instrument as _;
+
+use super::approvals::Ticket;
+use super::inventories::Loaded;
+use super::journal::Journal;
+use super::{Hub, Session};
+use crate::policy::{Approval, Proposal, Verdict, is_deeper_than};
+use crate::view::SEPARATOR;
+use crate::{
+    Caller, Context, Digest, Error, ErrorKind, Limits, Outcome, Plan, ProgressSink, Result,
+    Standing, ToolCall, View, nearest,
+};
+
+impl Hub {
+    /// Runs a call and records it. With a `ticket`, it is a waiting call that was approved.
+    pub(super) async fn call(
+        &self,
+        caller: &Arc<Caller>,
+        call: &ToolCall,
+        mut ticket: Option<&mut Ticket>,
+    ) -> Result<Outcome> {
+        let mut journal = Journal::open(&self.0.observers, caller, call);
+        let span = journal.span().clone();
+        let attempts = async {
+            let mut is_first = true;
+            loop {
+                let result = self.run(caller, call, ticket.as_deref_mut(), &mut journal).await;
+                // The connection follows its source, which changed under the plan: plan again.
+                if !(std::mem::take(&mut is_first) && result.as_ref().is_err_and(is_stale)) {
+                    break result;
+                }
+            }
+        };
+        let result = attempts.instrument(span).await;
+        journal.close(result)
+    }
+
+    async fn run(
+        &self,
+        caller: &Arc<Caller>,
+        call: &ToolCall,
+        mut ticket: Option<&mut Ticket>,
+        journal: &mut Journal<'_>,
+    ) -> Result<Outcome> {
+        // May this caller use the connection now?
+        let slug = call.name.split_once(SEPARATOR).map_or("", |(slug, _)| slug);
+        let connection = self.connection(caller, slug).map_err(|_| unknown_tool(call))?;
+        journal.connection(&connection.slug);
+        let session = self.session(connection, caller).await?;
+        journal.scrub_with(session.account().scrubber());
+        let cx = context(&session, caller, call);
+        let loaded = self.view_for(call, &session, &cx).await?;
+        let view = &loaded.view;
+
+        // Plan: pins go in first, so that policy and people judge what is really sent.
+        let tool = view.named(&call.name).ok_or_else(|| unknown_tool(call))?;
+        let plan = session.connector.plan(view, tool.id(), arguments(call, cx.limits())?)?;
+        journal.plan(&plan);
+
+        // Is every step enabled, and what do the host's policies say?
+        let question = self.judge(view, cx.connection(), &plan).await?;
+
+        // Approval.
+        if let Some(ticket) = &mut ticket {
+            ticket.check(self.shelf(caller), digest(caller, &session, &plan)?).await?;
+        } else if let Some(reason) = question {
+            let digest = digest(caller, &session, &plan)?;
+            let pending = Box::pin(self.park(call, &cx, &plan, digest, reason)).await?;
+            return Ok(Outcome::NeedsApproval(pending));
+        }
+
+        // The credential, then the approval's one use, then the source.
+        session.credential().await?;
+        if let Some(ticket) = &mut ticket {
+            ticket.claim(self.shelf(caller), cx.limits()).await?;
+        }
+        let output = self.execute(&session, &cx, &loaded, &plan).await?;
+
+        // The journal scrubs the result, and records it.
+        Ok(Outcome::Done(output))
+    }
+
+    /// The view as it is now. An operation that is held back gets a fresh look, in case the change was undone.
+    async fn view_for(&self, call: &ToolCall, session: &Session, cx: &Context) -> Result<Loaded> {
+        let inventories = &self.0.inventories;
+        let loaded = inventories.load(session, cx).await?;
+        let view = &loaded.view;
+        let is_held = |operation| view.standing(operation) == Standing::HeldBack;
+        if view.scope.held.is_empty() || !view.named(&call.name).is_some_and(is_held) {
+            return Ok(loaded);
+        }
+        match Box::pin(inventories.refresh(session, cx)).await {
+            Ok(()) => inventories.load(session, cx).await,
+            Err(_) => Ok(loaded),
+        }
+    }
+
+    /// Refuses the plan, or gives the reason why a person has to be asked, if there is one.
+    async fn judge(&self, view: &View, connection: &str, plan: &Plan) -> Result<Option<String>> {
+        let mut question = None;
+        for step in plan.steps() {
+            if view.admit(&step.operation)? == Approval::Ask && question.is_none() {
+                let (id, risk) = (step.operation.id(), step.risk);
+                question = Some(format!("`{id}` needs approval (risk: {risk})"));
+            }
+        }
+        for step in plan.steps() {
+            for policy in &self.0.policies {
+                match policy.judge(&Proposal { caller: view.caller(), connection, step }).await? {
+                    Verdict::Allow => {}
+                    Verdict::Ask(reason) => question = Some(reason),
+                    Verdict::Deny(reason) => {
+                        let message = format!("`{}` was refused: {reason}", step.operation.id());
+                        return Err(Error::new(ErrorKind::Denied, message));
+                    }
+                }
+            }
+        }
+        Ok(question)
+    }
+}
+
+fn is_stale(error: &Error) -> bool {
+    error.kind() == ErrorKind::Conflict && error.never_ran()
+}
+
+fn unknown_tool(call: &ToolCall) -> Error {
+    Error::new(ErrorKind::UnknownTool, format!("there is no tool `{}`", nearest::short(&call.name)))
+}
+
+fn context(session: &Session, caller: &Arc<Caller>, call: &ToolCall) -> Context {
+    let progress = call.progress.clone().map(|sink| {
+        let scrubber = session.account().scrubber();
+        ProgressSink::new(move |mut progress| {
+            progress.message = progress.message.map(|text| scrubber.text(&text).into_owned());
+            sink.send(progress);
+        })
+    });
+    Context { progress, ..session.context(caller) }
+}
+
+fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, Value>> {
+    if is_deeper_than(&call.arguments, limits.max_depth) {
+        return Err(Limits::exceeded("the arguments' nesting", "max_depth", limits.max_depth));
+    }
+    if size(&call.arguments) > limits.max_message_bytes {
+        return Err(Limits::exceeded(
+            "the arguments' size",
+            "max_message_bytes",
+            limits.max_message_bytes,
+        ));
+    }
+    match &call.arguments {
+        Value::Object(arguments) => Ok(arguments.clone()),
+        Value::Null => Ok(Map::new()),
+        _ => Err(Error::new(ErrorKind::InvalidArguments, "the arguments must be a JSON object")),
+    }
+}
+
+/// At least how many bytes `value` takes as JSON, found without writing it.
+fn size(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len() + 2,
+        Value::Array(items) => items.iter().map(|item| size(item) + 1).sum(),
+        Value::Object(map) => map.iter().map(|(key, item)| key.len() + size(item) + 4).sum(),
+        _ => 1,
+    }
+}
+
+/// What an approval covers. The caller's attributes count where they reach the plan.
+fn digest(caller: &Caller, session: &Session, plan: &Plan) -> Result<Digest> {
+    let Caller { tenant, agent, user, role, tier, .. } = caller;
+    let (connection, account) = (session.connection.digest, session.account().id());
+    Ok(Digest::of(&json!([tenant, agent, user, role, tier, connection, account, plan.digest()?])))
+}

@@ -1,0 +1,43 @@
+//! What the prompt says about the connections.
+
+use std::collections::HashSet;
+
+use super::Configured;
+use crate::View;
+use crate::view::SEPARATOR;
+
+/// A source may be long-winded, and the prompt is paid for on every turn.
+const MAX_SOURCE_CHARS: usize = 4000;
+
+pub(super) fn section<'a>(connections: impl Iterator<Item = (&'a Configured, &'a View)>) -> String {
+    let (mut paragraphs, mut labels) = (Vec::new(), HashSet::new());
+    for (Configured { slug, connection, .. }, view) in connections {
+        let label = one_line(connection.label.as_deref().unwrap_or(slug));
+        let numbered =
+            |number| if number == 1 { label.clone() } else { format!("{label} ({number})") };
+        let label = (1..).map(numbered).find(|label| labels.insert(label.to_lowercase()));
+        paragraphs.push(format!("## {}", label.unwrap_or_default()));
+        paragraphs.extend(connection.purpose.as_deref().map(one_line));
+        paragraphs.push(format!("Its tools start with `{slug}{SEPARATOR}`."));
+        paragraphs.extend(connection.instructions.as_deref().map(|text| text.trim().to_owned()));
+        let from_source =
+            view.inventory().instructions().filter(|_| connection.source_instructions);
+        paragraphs.extend(from_source.map(quoted));
+    }
+    paragraphs.retain(|paragraph| !paragraph.is_empty());
+    if !paragraphs.is_empty() {
+        paragraphs.insert(0, "# Connections".to_owned());
+    }
+    paragraphs.join("\n\n")
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Quoted line by line, so that it cannot pass for another connection's section.
+fn quoted(text: &str) -> String {
+    let text: String = text.trim().chars().take(MAX_SOURCE_CHARS).collect();
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    lines.fold("The source says:".to_owned(), |all, line| format!("{all}\n> {line}"))
+}

@@ -1,0 +1,187 @@
+//! One connector, with the account and the client that it uses.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde_json::json;
+use tokio::task::AbortHandle;
+use tokio::time::{sleep, timeout};
+
+use super::lane::Lane;
+use super::{Configured, Inventories};
+use crate::auth::Account;
+use crate::context::Means;
+use crate::inventory::SavedInventory;
+use crate::net::Net;
+use crate::store::Version;
+use crate::{Caller, Connector, Context, Digest, Error, ErrorKind, Inventory, Result, Watcher};
+
+/// Between two listings in the background, so that a flood of notices is no flood of requests.
+const RELIST_PAUSE: Duration = Duration::from_millis(500);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(super) struct Session {
+    pub(super) connection: Arc<Configured>,
+    pub(super) connector: Arc<dyn Connector>,
+    pub(super) lane: Arc<Lane>,
+    pub(super) means: Arc<Means>,
+    /// Held during a first discovery, so that concurrent callers share it.
+    pub(super) discovering: tokio::sync::Mutex<()>,
+    /// Whose call opened it. Listings in the background are made in that name.
+    opener: Arc<Caller>,
+    inventories: Arc<Inventories>,
+    pub(super) state: Mutex<State>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    /// Why the last first discovery failed, if it took its whole deadline to do so.
+    pub(super) stalled: Option<Error>,
+    /// The listing and the version of the accepted record that were last compared.
+    pub(super) compared: Option<(Digest, Version)>,
+    /// The last listing as the connector gave it, and as scrubbed.
+    listing: Option<(Inventory, Inventory)>,
+    background: Option<AbortHandle>,
+    relist_again: bool,
+    pub(super) closed: bool,
+}
+
+impl Session {
+    pub(super) fn new(
+        connection: &Arc<Configured>,
+        caller: &Caller,
+        account: String,
+        lane: Arc<Lane>,
+        net: &Net,
+        inventories: &Arc<Inventories>,
+    ) -> Result<Arc<Self>> {
+        let Configured { inspection, strategy, factory, settings, owner, slug, .. } = &**connection;
+        let connector = factory.build(settings)?;
+        let account = Arc::new(Account::new(
+            account,
+            caller.clone(),
+            Arc::clone(strategy),
+            inspection.origins.clone(),
+            inspection.credentials.clone(),
+        ));
+        let limits = connection.connection.limits.clone();
+        let http = net.http(*owner, Arc::clone(&account), &limits);
+        Ok(Arc::new_cyclic(|this: &Weak<Self>| {
+            let this = this.clone();
+            let watcher =
+                Watcher(Arc::new(move || this.upgrade().iter().for_each(Self::relist_soon)));
+            Self {
+                connection: Arc::clone(connection),
+                connector,
+                lane,
+                means: Arc::new(Means { slug: Arc::clone(slug), limits, http, account, watcher }),
+                discovering: tokio::sync::Mutex::default(),
+                opener: Arc::new(caller.clone()),
+                inventories: Arc::clone(inventories),
+                state: Mutex::default(),
+            }
+        }))
+    }
+
+    pub(super) fn account(&self) -> &Account {
+        &self.means.account
+    }
+
+    pub(super) fn context(&self, caller: &Arc<Caller>) -> Context {
+        let (means, caller) = (Arc::clone(&self.means), Arc::clone(caller));
+        Context { means, caller, progress: None, trace: None }
+    }
+
+    /// Fails early without a credential, and lets the scrubber learn it.
+    pub(super) async fn credential(&self) -> Result<()> {
+        self.starting(self.account().credential()).await.map(drop)
+    }
+
+    /// Asks the source afresh what it offers.
+    pub(super) async fn discover(&self, cx: &Context) -> Result<Inventory> {
+        self.credential().await?;
+        self.scrubbed(self.starting(self.connector.discover(cx)).await?)
+    }
+
+    /// Gets the connector ready, and gives its listing if the source can change by itself.
+    pub(super) async fn current(&self, cx: &Context) -> Result<Option<Inventory>> {
+        let listing = self.starting(self.connector.current(cx)).await?;
+        listing.map(|listing| self.scrubbed(listing)).transpose()
+    }
+
+    async fn starting<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let limits = &self.means.limits;
+        let result = timeout(limits.startup_timeout(), work).await.unwrap_or_else(|_| {
+            let limit = limits.startup_timeout_ms.map_or("timeout_ms", |_| "startup_timeout_ms");
+            let waited = limits.startup_timeout().as_millis();
+            let message = format!("start-up timed out after {waited} ms (limits.{limit})");
+            Err(Error::new(ErrorKind::Timeout, message))
+        });
+        result.map_err(|error| self.account().scrubber().error(error).before_running())
+    }
+
+    /// A source can echo a credential in a description, which is stored and shown to models.
+    fn scrubbed(&self, listing: Inventory) -> Result<Inventory> {
+        let scrubber = self.account().scrubber();
+        if scrubber.is_empty() {
+            return Ok(listing);
+        }
+        if let Some((raw, clean)) = &self.state.lock().listing
+            && raw.is_clone_of(&listing)
+        {
+            return Ok(clean.clone());
+        }
+        let mut json = json!(SavedInventory::from(&listing));
+        scrubber.data(&mut json);
+        let clean: SavedInventory = serde_json::from_value(json).map_err(|_| {
+            Error::config("the credential is a word of the listing's own structure")
+                .before_running()
+        })?;
+        let clean = Inventory::from(clean);
+        self.state.lock().listing = Some((listing, clean.clone()));
+        Ok(clean)
+    }
+
+    /// Lists again in the background, and records what changed.
+    pub(super) fn relist_soon(self: &Arc<Self>) {
+        let mut state = self.state.lock();
+        state.relist_again = true;
+        let is_running = state.background.as_ref().is_some_and(|task| !task.is_finished());
+        if let (false, Ok(runtime)) =
+            (is_running || state.closed, tokio::runtime::Handle::try_current())
+        {
+            state.background = Some(runtime.spawn(Arc::clone(self).relist()).abort_handle());
+        }
+    }
+
+    async fn relist(self: Arc<Self>) {
+        let cx = self.context(&self.opener);
+        loop {
+            {
+                let mut state = self.state.lock();
+                if !std::mem::take(&mut state.relist_again) {
+                    state.background = None;
+                    return;
+                }
+            }
+            if let Err(error) = self.inventories.refresh(&self, &cx).await {
+                tracing::debug!(connection = &*self.connection.slug, %error, "listing failed");
+            }
+            sleep(RELIST_PAUSE).await;
+        }
+    }
+
+    /// Stops all work in the background, which would otherwise keep the connector alive.
+    pub(super) fn retire(&self) {
+        let mut state = self.state.lock();
+        state.closed = true;
+        state.background.take().inspect(|task| task.abort());
+    }
+
+    pub(super) async fn close(&self) {
+        self.retire();
+        // Past the deadline, dropping the connector ends what is left.
+        timeout(CLOSE_TIMEOUT, self.connector.close()).await.ok();
+    }
+}

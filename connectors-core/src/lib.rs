@@ -1,0 +1,66 @@
+//! The call pipeline, policy, auth and network guard behind the `connectors` crates.
+//!
+//! Most hosts depend on `connectors`, which adds the built-in kinds. Depend on this crate to write
+//! a kind of your own: implement [`Source`], [`ConnectorFactory`] and [`Connector`].
+//!
+//! ```
+//! use connectors_core::{Caller, Hub};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> connectors_core::Result<()> {
+//! let hub = Hub::builder().build()?;
+//! let tools = hub.toolset(Caller::local()).await?;
+//! assert_eq!(tools.tools().count(), 0);
+//! # Ok(()) }
+//! ```
+
+pub mod auth;
+pub mod net;
+pub mod policy;
+pub mod store;
+#[cfg(feature = "testing")]
+pub mod testing;
+
+mod call;
+mod caller;
+mod connection;
+mod connector;
+mod context;
+mod digest;
+mod error;
+mod hub;
+mod inventory;
+mod limits;
+mod nearest;
+mod plan;
+mod problem;
+mod view;
+
+pub use async_trait::async_trait;
+
+pub use call::{
+    CallRecord, Content, Ending, Observer, Outcome, Output, Pending, Progress, ProgressSink,
+    Resource, StepRecord, ToolCall,
+};
+pub use caller::{Caller, Role};
+pub use connection::{Connection, ConnectorFactory, Inspection, Source, parse_settings};
+pub use connector::Connector;
+pub use context::{Context, TraceStep, Watcher};
+pub use digest::Digest;
+pub use error::{Error, ErrorKind, Result};
+pub use hub::{Decision, Hub, HubBuilder, Report, Toolset};
+pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
+pub use limits::Limits;
+pub use plan::{Plan, Step};
+pub use problem::{Problem, ProblemKind};
+pub use view::{Count, OperationStatus, Standing, Tool, View};
+
+/// The settings of every property test: quick, and the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,108 @@
+//! Deadlines and sizes.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, ErrorKind, Result};
+
+const MIB: usize = 1 << 20;
+/// Longer waits are mistakes, and would overflow a clock.
+const LONGEST_WAIT_MS: u64 = 365 * 24 * 3600 * 1000;
+
+/// The deadlines and sizes of one connection. A refusal names the limit that caused it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The deadline of one call, retries included. Progress never extends it.
+    pub timeout_ms: u64,
+    /// The deadline for opening a session and listing its operations. Defaults to `timeout_ms`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub startup_timeout_ms: Option<u64>,
+    /// How long an unused session or child process is kept.
+    pub idle_timeout_ms: u64,
+    /// How long a call waits for approval, and an approval for its use.
+    pub approval_timeout_ms: u64,
+    /// The largest message or reply, after decompression, and the largest arguments.
+    pub max_message_bytes: usize,
+    /// The largest spec, schema or whole tool listing.
+    pub max_source_bytes: usize,
+    /// How deep arguments may nest.
+    pub max_depth: usize,
+    /// How many pages of a listing are read.
+    pub max_pages: usize,
+    /// How many calls of one tenant run at once.
+    pub max_concurrent_calls: usize,
+    /// How many more calls of one tenant may wait for their turn.
+    pub max_queued_calls: usize,
+    /// How many sessions or child processes one tenant keeps open. The longest unused goes first.
+    pub max_sessions: usize,
+    /// How often a call that is safe to repeat is tried again.
+    pub max_retries: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            timeout_ms: 60_000,
+            startup_timeout_ms: None,
+            idle_timeout_ms: 600_000,
+            approval_timeout_ms: 86_400_000,
+            max_message_bytes: 16 * MIB,
+            max_source_bytes: 128 * MIB,
+            max_depth: 64,
+            max_pages: 1000,
+            max_concurrent_calls: 32,
+            max_queued_calls: 1024,
+            max_sessions: 64,
+            max_retries: 2,
+        }
+    }
+}
+
+impl Limits {
+    /// The defaults, with this deadline for a call.
+    pub fn with_timeout(timeout: Duration) -> Self {
+        let timeout_ms = u64::try_from(timeout.as_millis()).unwrap_or(u64::MAX);
+        Self { timeout_ms, ..Self::default() }
+    }
+
+    /// The deadline of one call.
+    pub fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms)
+    }
+
+    /// The deadline for opening a session and listing its operations.
+    pub fn startup_timeout(&self) -> Duration {
+        Duration::from_millis(self.startup_timeout_ms.unwrap_or(self.timeout_ms))
+    }
+
+    /// The refusal for something past a limit, such as `exceeded("the reply", "max_message_bytes", 1024)`.
+    pub fn exceeded(what: &str, limit: &str, value: usize) -> Error {
+        Error::new(
+            ErrorKind::LimitExceeded,
+            format!("{what} is past the limit of {value} (limits.{limit})"),
+        )
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let ranges = [
+            ("timeout_ms", self.timeout_ms, LONGEST_WAIT_MS),
+            ("startup_timeout_ms", self.startup_timeout_ms.unwrap_or(1), LONGEST_WAIT_MS),
+            ("idle_timeout_ms", self.idle_timeout_ms, LONGEST_WAIT_MS),
+            ("approval_timeout_ms", self.approval_timeout_ms, LONGEST_WAIT_MS),
+            // serde_json reads 128 levels, and a stored call sits a few levels down in its record.
+            ("max_depth", self.max_depth as u64, 120),
+            ("max_concurrent_calls", self.max_concurrent_calls as u64, 1_000_000),
+            ("max_sessions", self.max_sessions as u64, 1_000_000),
+        ];
+        match ranges.into_iter().find(|(_, value, most)| !(1..=*most).contains(value)) {
+            Some((name, _, most)) => {
+                Err(Error::config(format!("limits.{name} must be from 1 to {most}")))
+            }
+            None => Ok(()),
+        }
+    }
+}

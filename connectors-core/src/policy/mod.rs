@@ -1,0 +1,21 @@
+//! What may be called, with which arguments, and who has to agree.
+//!
+//! [`Rules`] are a connection's policy as data. A [`Policy`] is the host's own code. Both judge
+//! operations and never tools, so a front cannot hide what it runs.
+
+mod hook;
+mod patterns;
+mod pin;
+mod pin_schema;
+mod prepared;
+mod rules;
+mod switches;
+mod validate;
+
+pub use hook::{Policy, Proposal, Verdict};
+pub use patterns::Patterns;
+pub use pin::{Pin, PinMode};
+pub(crate) use prepared::Prepared;
+pub use rules::{Approval, Approvals, Rules};
+pub(crate) use switches::Switches;
+pub(crate) use validate::is_deeper_than;

@@ -1,0 +1,120 @@
+//! Globs over operations.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use wildmatch::WildMatch;
+
+use crate::Operation;
+
+/// Globs over operation ids and aliases: `*` is any text, `?` one character, and case counts.
+///
+/// In a config file, one glob or a list of them.
+#[derive(Clone, Default, PartialEq)]
+pub struct Patterns(Vec<WildMatch>);
+
+impl Patterns {
+    /// Matches every operation.
+    pub fn all() -> Self {
+        "*".into()
+    }
+
+    /// Whether any glob matches any of the operation's names.
+    pub fn matches(&self, operation: &Operation) -> bool {
+        self.0.iter().any(|glob| operation.names().any(|name| glob.matches(name)))
+    }
+
+    /// Whether there are no globs, so that nothing matches.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(super) fn extend(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
+    /// The entries that have no wildcard.
+    pub(super) fn exact(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(WildMatch::pattern).filter(|pattern| is_exact(pattern))
+    }
+}
+
+pub(super) fn is_exact(pattern: &str) -> bool {
+    !pattern.contains(['*', '?'])
+}
+
+impl From<&str> for Patterns {
+    fn from(glob: &str) -> Self {
+        Self::from_iter([glob])
+    }
+}
+
+impl<S: AsRef<str>, const N: usize> From<[S; N]> for Patterns {
+    fn from(globs: [S; N]) -> Self {
+        Self::from_iter(globs)
+    }
+}
+
+impl<S: AsRef<str>> From<Vec<S>> for Patterns {
+    fn from(globs: Vec<S>) -> Self {
+        Self::from_iter(globs)
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Patterns {
+    fn from_iter<I: IntoIterator<Item = S>>(globs: I) -> Self {
+        Self(globs.into_iter().map(|glob| WildMatch::new(glob.as_ref())).collect())
+    }
+}
+
+impl fmt::Debug for Patterns {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(WildMatch::pattern)).finish()
+    }
+}
+
+impl Serialize for Patterns {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(WildMatch::pattern))
+    }
+}
+
+impl<'de> Deserialize<'de> for Patterns {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct OneOrMany;
+        impl<'de> Visitor<'de> for OneOrMany {
+            type Value = Patterns;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a glob or a list of globs")
+            }
+
+            fn visit_str<E>(self, glob: &str) -> Result<Patterns, E> {
+                Ok(glob.into())
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, globs: A) -> Result<Patterns, A::Error> {
+                Vec::<String>::deserialize(de::value::SeqAccessDeserializer::new(globs))
+                    .map(Patterns::from)
+            }
+        }
+        deserializer.deserialize_any(OneOrMany)
+    }
+}
+
+impl JsonSchema for Patterns {
+    fn schema_name() -> Cow<'static, str> {
+        "Patterns".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "One glob over operation ids and aliases, or a list of them.",
+            "type": ["string", "array"],
+            "items": { "type": "string" },
+        })
+    }
+}

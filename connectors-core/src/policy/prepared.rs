@@ -1,0 +1,183 @@
+//! An operation with its pins and its validator.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use serde_json::{Map, Value};
+
+use super::pin_schema::{self, Edit};
+use super::validate::Validator;
+use super::{Pin, PinMode};
+use crate::{Caller, Definition, Error, ErrorKind, Operation, Result, caller};
+
+/// What is worked out once for an operation, and then serves every caller.
+#[derive(Debug)]
+pub(crate) struct Prepared {
+    operation: Operation,
+    pins: Vec<Placed>,
+    /// The definition without its pinned arguments, where that differs from the source's.
+    shown: Option<Definition>,
+    validator: OnceLock<Result<Validator>>,
+}
+
+/// A pin, at its place in one operation's arguments.
+#[derive(Debug)]
+struct Placed {
+    /// Its position in the connection's pins.
+    position: usize,
+    pin: Pin,
+    path: Vec<String>,
+    /// Whether the operation has the argument. If not, the pin only overrules a model that sends it anyway.
+    applies: bool,
+    is_list: bool,
+    is_integer: bool,
+}
+
+impl Prepared {
+    pub(crate) fn new(operation: &Operation, pins: &[Pin]) -> Result<Self> {
+        let definition = operation.definition()?;
+        let mut shown = Cow::Borrowed(definition);
+        let mut placed = Vec::new();
+        for (position, pin) in pins.iter().enumerate() {
+            if pin.operations.matches(operation) {
+                placed.push(Placed::new(position, pin, operation, &definition.input_schema)?);
+            }
+        }
+        // Defaults go in first, so that an append follows them, and fixed pins last, so that they win.
+        placed.sort_by_key(|it| (it.pin.mode == PinMode::Fixed, it.pin.mode == PinMode::Append));
+        for Placed { pin, path, .. } in placed.iter().filter(|placed| placed.applies) {
+            let is_constant =
+                caller::substitute(&pin.value, &mut |_| Err(Error::config(""))).is_ok();
+            let edit = match pin.mode {
+                PinMode::Fixed => Edit::Hide,
+                PinMode::Default => Edit::Default(is_constant.then_some(&pin.value)),
+                PinMode::Append => continue,
+            };
+            pin_schema::edit(&mut shown.to_mut().input_schema, path, edit)?;
+        }
+        let shown = match shown {
+            Cow::Owned(edited) => Some(edited),
+            Cow::Borrowed(_) => None,
+        };
+        Ok(Self { operation: operation.clone(), pins: placed, shown, validator: OnceLock::new() })
+    }
+
+    /// The definition that a model may see.
+    pub(crate) fn definition(&self) -> Result<&Definition> {
+        self.shown.as_ref().map_or_else(|| self.operation.definition(), Ok)
+    }
+
+    /// The positions, among the connection's pins, of those that apply here.
+    pub(crate) fn applied_pins(&self) -> impl Iterator<Item = usize> {
+        self.pins.iter().filter(|placed| placed.applies).map(|placed| placed.position)
+    }
+
+    /// Whether changing `old` into `new` would take a fixed pin off it.
+    pub(crate) fn loses_fixed_pin(old: &Operation, new: &Operation, pins: &[Pin]) -> bool {
+        pins.iter().filter(|pin| pin.mode == PinMode::Fixed).any(|pin| {
+            let applies = |operation| {
+                Self::new(operation, std::slice::from_ref(pin))
+                    .is_ok_and(|prepared| prepared.applied_pins().count() > 0)
+            };
+            applies(old) && !applies(new)
+        })
+    }
+
+    pub(crate) fn validator(&self) -> Result<&Validator> {
+        let compile = || Validator::new(&self.operation.definition()?.input_schema);
+        self.validator.get_or_init(compile).as_ref().map_err(Clone::clone)
+    }
+
+    /// The arguments as they will be sent: pins written in, then checked against the source's schema.
+    pub(crate) fn finish(
+        &self,
+        mut arguments: Map<String, Value>,
+        caller: &Caller,
+    ) -> Result<Map<String, Value>> {
+        self.pins.iter().try_for_each(|placed| placed.write(&mut arguments, caller))?;
+        let fixed = self.pins.iter().filter(|it| it.applies && it.pin.mode == PinMode::Fixed);
+        let shown = &self.definition()?.input_schema;
+        self.validator()?.check(arguments, shown, fixed.map(|placed| placed.path.as_slice()))
+    }
+}
+
+impl Placed {
+    fn new(position: usize, pin: &Pin, operation: &Operation, schema: &Value) -> Result<Self> {
+        let path = pin.path();
+        let declared = pin_schema::declarations(schema, schema, &path);
+        let is_named = pin.operations.exact().any(|it| operation.names().any(|name| name == it));
+        let is_nested_in_declared = || {
+            let parent = path.get(..1).filter(|_| path.len() > 1);
+            parent.is_some_and(|it| !pin_schema::declarations(schema, schema, it).is_empty())
+        };
+        let applies = !declared.is_empty()
+            || ((is_named || is_nested_in_declared()) && pin_schema::is_free_form(schema, &path));
+        // Most likely the name is misspelt, and the argument that was meant is still the model's to set.
+        if is_named && !applies && pin.mode == PinMode::Fixed {
+            let names = super::validate::argument_names(schema, &[]);
+            return Err(Error::config(format!(
+                "the fixed pin on `{}` matches none of its arguments{}",
+                pin.argument,
+                crate::nearest::hint(&pin.argument, names)
+            )));
+        }
+        let has_type = |name| pin_schema::has_type(&declared, name);
+        let (is_list, is_integer) = (has_type("array"), has_type("integer") && !has_type("string"));
+        Ok(Self { position, pin: pin.clone(), path, applies, is_list, is_integer })
+    }
+
+    fn write(&self, arguments: &mut Map<String, Value>, caller: &Caller) -> Result<()> {
+        let Some((name, parents)) = self.path.split_last() else { return Ok(()) };
+        let given = parents.iter().try_fold(&*arguments, |map, key| map.get(key)?.as_object());
+        let is_given = given.is_some_and(|map| map.contains_key(name));
+        let is_due = match self.pin.mode {
+            PinMode::Default => self.applies && !is_given,
+            PinMode::Fixed | PinMode::Append => self.applies || is_given,
+        };
+        if !is_due {
+            return Ok(());
+        }
+        let mut map = arguments;
+        for key in parents {
+            let parent = map.entry(key).or_insert(Value::Null);
+            if parent.is_null() {
+                *parent = Map::new().into();
+            }
+            map = parent.as_object_mut().ok_or_else(|| mistyped(key, "an object"))?;
+        }
+        let slot = map.entry(name).or_insert(Value::Null);
+        let value = self.value(caller)?;
+        if self.pin.mode != PinMode::Append {
+            *slot = value;
+            return Ok(());
+        }
+        if slot.is_null() {
+            *slot =
+                if self.is_list || value.is_array() { Value::Array(Vec::new()) } else { "".into() };
+        }
+        match (slot, value) {
+            (Value::Array(items), Value::Array(more)) => items.extend(more),
+            (Value::Array(items), item) => items.push(item),
+            (Value::String(text), Value::String(more)) => text.push_str(&more),
+            (_, Value::String(_)) if !self.is_list => return Err(mistyped(name, "a string")),
+            _ => return Err(mistyped(name, "an array")),
+        }
+        Ok(())
+    }
+
+    fn value(&self, caller: &Caller) -> Result<Value> {
+        let value = caller.resolve(&self.pin.value)?;
+        // Tenants, users and expanded variables are always text, where an API may want a number.
+        let text = value.as_str().filter(|_| self.is_integer);
+        let number =
+            text.and_then(|text| text.parse::<i64>().ok().filter(|n| n.to_string() == text));
+        Ok(number.map_or(value, Value::from))
+    }
+}
+
+fn mistyped(argument: &str, expected: &str) -> Error {
+    Error::new(
+        ErrorKind::InvalidArguments,
+        format!("invalid arguments: `{argument}` must be {expected}"),
+    )
+}

@@ -1,0 +1,136 @@
+//! Our own records, over any store.
+
+use std::time::SystemTime;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::{Record, Store, Version};
+use crate::{Error, ErrorKind, Result, digest};
+
+/// The format that this build writes. Raise it, with a migration, when a record's shape changes.
+const FORMAT: u32 = 1;
+const PAGE: usize = 200;
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    format: u32,
+    data: T,
+}
+
+/// Joins the parts of a key, so that no part can pass for two.
+pub(crate) fn key(parts: &[&str]) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+    let mut key = String::with_capacity(parts.iter().map(|part| part.len() + 1).sum());
+    for part in parts {
+        key.extend(utf8_percent_encode(part, ESCAPED));
+        key.push('/');
+    }
+    key.pop();
+    key
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(record: &Record) -> Result<T> {
+    let unreadable =
+        |error| Error::caused_by(ErrorKind::Store, "a stored record cannot be read", &error);
+    let envelope: Envelope<&RawValue> =
+        serde_json::from_slice(&record.value).map_err(unreadable)?;
+    if envelope.format != FORMAT {
+        let found = envelope.format;
+        let message =
+            format!("a stored record has format {found}; upgrade to a build that reads it");
+        return Err(Error::new(ErrorKind::Store, message));
+    }
+    serde_json::from_str(envelope.data.get()).map_err(unreadable)
+}
+
+/// One tenant's part of a store.
+#[derive(Clone, Copy)]
+pub(crate) struct Shelf<'a> {
+    pub(crate) store: &'a dyn Store,
+    pub(crate) tenant: &'a str,
+}
+
+impl Shelf<'_> {
+    /// The records of these keys, in one round trip.
+    pub(crate) async fn records(self, keys: &[&str]) -> Result<Vec<Option<Record>>> {
+        let records = self.store.get(self.tenant, keys).await?;
+        if records.len() != keys.len() {
+            return Err(Error::new(ErrorKind::Store, "the store did not answer for every key"));
+        }
+        Ok(records)
+    }
+
+    pub(crate) async fn get<T: DeserializeOwned>(self, key: &str) -> Result<Option<(T, Version)>> {
+        let record = self.records(&[key]).await?.pop().flatten();
+        record.map(|record| Ok((decode(&record)?, record.version))).transpose()
+    }
+
+    /// Every value under `prefix`.
+    pub(crate) async fn list<T: DeserializeOwned>(self, prefix: &str) -> Result<Vec<T>> {
+        let (mut values, mut after) = (Vec::new(), None);
+        loop {
+            let page = self.store.list(self.tenant, prefix, after.as_deref(), PAGE).await?;
+            let is_last = page.len() < PAGE;
+            for (key, record) in page {
+                values.push(decode(&record)?);
+                after = Some(key);
+            }
+            if is_last {
+                return Ok(values);
+            }
+        }
+    }
+
+    /// Writes `data` if the key is at `expected`, and gives the new version.
+    pub(crate) async fn put(
+        self,
+        key: &str,
+        data: &(impl Serialize + Sync),
+        expected: Option<Version>,
+        expires_at: Option<SystemTime>,
+    ) -> Result<Option<Version>> {
+        let value = serde_json::to_vec(&Envelope { format: FORMAT, data })
+            .map_err(|error| Error::caused_by(ErrorKind::Store, "a record is not JSON", &error))?;
+        let version = Version::from_le_bytes(digest::random()?);
+        let record = Record::new(value, version, expires_at);
+        Ok(self.store.put(self.tenant, key, record, expected).await?.then_some(version))
+    }
+
+    pub(crate) async fn delete(self, key: &str, expected: Version) -> Result<bool> {
+        self.store.delete(self.tenant, key, expected).await
+    }
+
+    /// Runs `attempt` until its write wins, which it shows by giving `Some`.
+    pub(crate) async fn until_written<T, F>(mut attempt: impl FnMut() -> F) -> Result<T>
+    where
+        F: Future<Output = Result<Option<T>>>,
+    {
+        // Each loss means that another writer won, so only a broken store gets this far.
+        for _ in 0..1000 {
+            if let Some(result) = attempt().await? {
+                return Ok(result);
+            }
+        }
+        Err(Error::new(ErrorKind::Store, "the store keeps refusing a write"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parts_cannot_run_together() {
+        assert_eq!(key(&["a/b", "é"]), "a%2Fb/%C3%A9");
+        assert_ne!(key(&["a/b", "c"]), key(&["a", "b/c"]));
+    }
+
+    #[test]
+    fn a_newer_format_is_refused_by_name() {
+        let record = Record::new(r#"{"format":2,"data":[]}"#, 1, None);
+        assert!(decode::<u8>(&record).unwrap_err().message().contains("format 2"));
+    }
+}
