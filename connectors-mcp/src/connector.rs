@@ -1,0 +1,146 @@
+//! Keeps one session and its listing, and replaces either when it has gone stale.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use connectors_core::{Connector, Context, Error, ErrorKind, Inventory, Output, Plan, Result};
+use parking_lot::RwLock;
+use tokio::sync::{Mutex, Notify};
+use tokio::time::Instant;
+
+use crate::call;
+use crate::listing::Listing;
+use crate::session::{Approach, Server, Session};
+
+pub(crate) struct McpConnector {
+    server: Server,
+    relist_after: Duration,
+    /// Calls under way hold their own `Arc`, so replacing this does not cut them off.
+    open: RwLock<Option<Arc<Open>>>,
+    /// Held while opening or listing, so that concurrent callers share the work.
+    turn: Mutex<Memory>,
+    closing: Notify,
+}
+
+struct Open {
+    session: Arc<Session>,
+    listing: Listing,
+}
+
+#[derive(Default)]
+struct Memory {
+    approach: Option<Approach>,
+    /// When the last refresh ended, and how.
+    last: Option<(std::time::Instant, Result<Inventory>)>,
+}
+
+impl McpConnector {
+    pub(crate) fn new(server: Server, relist_after: Duration) -> Self {
+        let (open, turn, closing) = Default::default();
+        Self { server, relist_after, open, turn, closing }
+    }
+
+    fn fresh(&self) -> Option<Inventory> {
+        let open = self.open.read();
+        let Open { session, listing } = open.as_deref()?;
+        let is_fresh = !session.is_over()
+            && listing.changes == session.changes()
+            && !listing.inventory.is_empty()
+            && Instant::now() - listing.made_at < self.relist_after;
+        is_fresh.then(|| listing.inventory.clone())
+    }
+
+    /// Lists, on a new session if there is none or the server turns out to have lost it.
+    async fn refresh(&self, cx: &Context, memory: &mut Memory) -> Result<Inventory> {
+        let mut may_recover = true;
+        let open = loop {
+            let kept = self.open.read().as_ref().map(|open| Arc::clone(&open.session));
+            // A new session is kept only once it has listed, so a dropped start-up leaves nothing.
+            let session = match kept.filter(|session| !session.is_over()) {
+                Some(session) => session,
+                None => Arc::new(self.server.open(cx, &mut memory.approach).await?),
+            };
+            match Listing::read(cx, &session).await {
+                Ok(listing) => break Open { session, listing },
+                Err(error)
+                    if may_recover
+                        && session.is_over()
+                        && error.kind() == ErrorKind::Unavailable =>
+                {
+                    cx.trace(|| format!("the session is lost: {}", error.message()));
+                    may_recover = false;
+                }
+                Err(error) => return Err(error),
+            }
+        };
+        let inventory = open.listing.inventory.clone();
+        *self.open.write() = Some(Arc::new(open));
+        Ok(inventory)
+    }
+
+    /// Refreshes in turn. With `share`, a refresh that ended during the wait will do, even a failed one.
+    async fn refresh_in_turn(&self, cx: &Context, share: bool) -> Result<Inventory> {
+        let asked = std::time::Instant::now();
+        let refresh = async {
+            let mut memory = self.turn.lock().await;
+            if let Some((_, outcome)) =
+                memory.last.as_ref().filter(|(ended, _)| share && *ended > asked)
+            {
+                return outcome.clone();
+            }
+            let outcome = self.refresh(cx, &mut memory).await.map_err(Error::before_running);
+            memory.last = Some((std::time::Instant::now(), outcome.clone()));
+            outcome
+        };
+        tokio::select! {
+            outcome = refresh => outcome,
+            () = self.closing.notified() => Err(gone()),
+        }
+    }
+}
+
+fn gone() -> Error {
+    Error::new(ErrorKind::Unavailable, "the session has ended").before_running()
+}
+
+#[async_trait]
+impl Connector for McpConnector {
+    async fn discover(&self, cx: &Context) -> Result<Inventory> {
+        self.refresh_in_turn(cx, false).await
+    }
+
+    async fn current(&self, cx: &Context) -> Result<Option<Inventory>> {
+        match self.fresh() {
+            Some(inventory) => Ok(Some(inventory)),
+            // Boxed so that the future of a warm call stays small.
+            None => Box::pin(self.refresh_in_turn(cx, true)).await.map(Some),
+        }
+    }
+
+    async fn execute(&self, cx: &Context, plan: &Plan) -> Result<Output> {
+        let step = plan.step()?;
+        // Only `current` opens a session, because the hub has to see a new session's tools first.
+        let open =
+            self.open.read().clone().filter(|open| !open.session.is_over()).ok_or_else(gone)?;
+        call::run(cx, &open.session, open.listing.manner(step.operation.id()), step).await
+    }
+
+    async fn close(&self) {
+        self.closing.notify_waiters();
+        let _turn = self.turn.lock().await;
+        let open = self.open.write().take();
+        if let Some(open) = open {
+            open.session.close().await;
+        }
+    }
+}
+
+impl fmt::Debug for McpConnector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("McpConnector")
+            .field("open", &self.open.read().is_some())
+            .finish_non_exhaustive()
+    }
+}

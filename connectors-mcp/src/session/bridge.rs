@@ -1,0 +1,289 @@
+//! Presents a [`Link`] to rmcp as its transport.
+//!
+//! rmcp runs the lifecycle, numbers the requests and answers the server's own. It also logs every
+//! message that it handles, and a server may echo a credential anywhere. So contents go around it:
+//! a request's travel in its [`Exchange`], and rmcp learns only that a reply has come.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use connectors_core::{Error, ErrorKind, Progress, Result};
+use futures_util::future::BoxFuture;
+use rmcp::RoleClient;
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientNotification, ClientRequest, CustomRequest, DiscoverResult,
+    ErrorData, GetExtensions, GetMeta, InitializeResult, JsonRpcMessage, PingRequest,
+    ProgressToken, ProtocolVersion, RequestId, RequestMetaObject, ServerCapabilities,
+    ServerJsonRpcMessage, ServerRequest, ServerResult,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
+
+use super::channel::Exchange;
+use super::{LISTEN, State};
+use crate::link::{self, Event, Failure, Link, Outgoing, Reply};
+
+pub(super) struct Bridge<L> {
+    link: L,
+    state: Arc<State>,
+    pending: HashMap<i64, Pending>,
+    greeting: Option<Greeting>,
+    revision: Option<ProtocolVersion>,
+    /// How long a server may ignore `server/discover` before it counts as an older one.
+    patience: Option<Duration>,
+}
+
+struct Pending {
+    exchange: Arc<Exchange>,
+    progress_token: Option<i64>,
+}
+
+/// rmcp's own request, `server/discover` or `initialize`, while it is unanswered.
+#[derive(Clone, Copy)]
+struct Greeting {
+    id: i64,
+    is_probe: bool,
+    deadline: Option<Instant>,
+}
+
+#[derive(Serialize)]
+struct Envelope<'a> {
+    jsonrpc: &'static str,
+    id: i64,
+    method: &'a str,
+    params: Params<'a>,
+}
+
+#[derive(Serialize)]
+struct Params<'a> {
+    #[serde(flatten)]
+    params: &'a Value,
+    #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
+    meta: Option<&'a RequestMetaObject>,
+}
+
+type Sending = BoxFuture<'static, Result<()>>;
+
+impl<L: Link> Bridge<L> {
+    pub(super) fn new(link: L, state: Arc<State>, patience: Option<Duration>) -> Self {
+        Self { link, state, pending: HashMap::new(), greeting: None, revision: None, patience }
+    }
+
+    fn send_exchange(
+        &mut self,
+        id: i64,
+        exchange: Arc<Exchange>,
+        meta: &mut RequestMetaObject,
+    ) -> serde_json::Result<Sending> {
+        let request = &exchange.request;
+        if request.progress.is_none() {
+            meta.remove("progressToken");
+        }
+        let progress_token = meta.get_progress_token().and_then(|token| link::number(&token.0));
+        let params = Params { params: &request.params, meta: (!meta.is_empty()).then_some(meta) };
+        let body =
+            serde_json::to_vec(&Envelope { jsonrpc: "2.0", id, method: request.method, params })?;
+        exchange.sent.store(true, Ordering::Release);
+        let sending = self.link.send(Outgoing {
+            body,
+            id: Some(id),
+            method: Some(request.method),
+            params: &request.params,
+            mirrors: request.mirrors.as_deref().unwrap_or_default(),
+            revision: self.revision.as_ref(),
+        });
+        self.pending.insert(id, Pending { exchange, progress_token });
+        Ok(sending)
+    }
+
+    fn try_send(&mut self, mut message: ClientJsonRpcMessage) -> serde_json::Result<Sending> {
+        let (id, method) = match &mut message {
+            JsonRpcMessage::Request(request) => {
+                let id = link::number(&request.id).unwrap_or_default();
+                if let Some(exchange) = request.request.extensions_mut().remove() {
+                    return self.send_exchange(id, exchange, request.request.get_meta_mut());
+                }
+                let is_probe = matches!(request.request, ClientRequest::DiscoverRequest(_));
+                let deadline = self.patience.filter(|_| is_probe).map(|wait| Instant::now() + wait);
+                self.greeting = Some(Greeting { id, is_probe, deadline });
+                self.revision = request.request.get_meta().protocol_version();
+                (Some(id), Some(request.request.method().to_owned()))
+            }
+            JsonRpcMessage::Notification(notice) => {
+                if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
+                    && let Some(id) = cancelled.params.request_id.as_ref().and_then(link::number)
+                    && !(self.pending.remove(&id).is_some() && self.link.abandon(id))
+                {
+                    return Ok(link::queued());
+                }
+                (None, Some(notice.notification.method().to_owned()))
+            }
+            JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => (None, None),
+        };
+        Ok(self.link.send(Outgoing {
+            body: serde_json::to_vec(&message)?,
+            id,
+            method: method.as_deref(),
+            params: &Value::Null,
+            mirrors: &[],
+            revision: self.revision.as_ref(),
+        }))
+    }
+
+    async fn next_event(&mut self) -> Event {
+        let Some(Greeting { id, deadline: Some(deadline), .. }) = self.greeting else {
+            return self.link.next().await;
+        };
+        timeout_at(deadline, self.link.next()).await.unwrap_or_else(|_| {
+            self.link.abandon(id);
+            let silence = ErrorData::internal_error("no answer", None);
+            Event::Reply { id: Some(id), reply: Err(Failure::Refused(silence)) }
+        })
+    }
+
+    /// Keeps the server's description of itself, and gives rmcp the revisions in it.
+    fn greeted(&mut self, greeting: Greeting, hello: Value) -> ServerResult {
+        let field = |name| hello.get(name).unwrap_or(&Value::Null);
+        let capabilities = ServerCapabilities::default();
+        let result = if greeting.is_probe {
+            Vec::deserialize(field("supportedVersions")).map(|revisions| {
+                ServerResult::DiscoverResult(DiscoverResult::new(revisions, capabilities))
+            })
+        } else {
+            ProtocolVersion::deserialize(field("protocolVersion")).map(|revision| {
+                self.revision = Some(revision.clone());
+                let result = InitializeResult::new(capabilities).with_protocol_version(revision);
+                ServerResult::InitializeResult(result)
+            })
+        };
+        *self.state.hello.lock() = hello;
+        result.unwrap_or(ServerResult::empty(()))
+    }
+
+    /// Hands a reply to whoever waits for it, and gives the message that makes rmcp wake them.
+    fn settle(&mut self, id: i64, reply: Reply) -> Option<ServerJsonRpcMessage> {
+        *self.pending.remove(&id)?.exchange.reply.lock() = Some(reply);
+        Some(JsonRpcMessage::response(ServerResult::empty(()), RequestId::Number(id)))
+    }
+
+    /// Runs in the order of arrival, so that no progress is reported after its call's result.
+    fn notice(&mut self, method: &str, params: &Value) -> Option<ServerJsonRpcMessage> {
+        match method {
+            "notifications/progress" => self.progress(params),
+            "notifications/tools/list_changed" => self.state.tools_changed(),
+            "notifications/subscriptions/acknowledged" => self.state.listening.notify_one(),
+            // Of our requests, a server may cancel only a subscription.
+            "notifications/cancelled" => {
+                let id = params.get("requestId")?.as_i64()?;
+                if self.pending.get(&id)?.exchange.request.method == LISTEN {
+                    return self.settle(id, Ok(Value::Null));
+                }
+            }
+            _ => {}
+        }
+        None
+    }
+
+    fn progress(&self, params: &Value) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Report {
+            progress_token: ProgressToken,
+            progress: f64,
+            total: Option<f64>,
+            message: Option<String>,
+        }
+
+        let Ok(report) = Report::deserialize(params) else { return };
+        let token = link::number(&report.progress_token.0);
+        let call = self.pending.values().find(|pending| pending.progress_token == token);
+        if let Some(sink) = call.and_then(|call| call.exchange.request.progress.as_ref()) {
+            sink.send(
+                Progress::new(report.progress)
+                    .with_total(report.total)
+                    .with_message(report.message),
+            );
+        }
+    }
+}
+
+impl<L: Link> rmcp::transport::Transport<RoleClient> for Bridge<L> {
+    type Error = Error;
+
+    fn send(
+        &mut self,
+        message: ClientJsonRpcMessage,
+    ) -> impl Future<Output = Result<()>> + Send + 'static {
+        self.try_send(message).unwrap_or_else(|cause| {
+            let error =
+                Error::caused_by(ErrorKind::InvalidArguments, "cannot write the request", &cause);
+            Box::pin(std::future::ready(Err(error.before_running())))
+        })
+    }
+
+    async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
+        loop {
+            let message = match self.next_event().await {
+                Event::Reply { id, reply } => {
+                    // Later on, an error without an id could as well be about one of our notices.
+                    match self.greeting.take_if(|greeting| id.is_none_or(|id| id == greeting.id)) {
+                        None => id.and_then(|id| self.settle(id, reply)),
+                        Some(greeting) => {
+                            let id = RequestId::Number(greeting.id);
+                            Some(match reply {
+                                Ok(hello) => {
+                                    JsonRpcMessage::response(self.greeted(greeting, hello), id)
+                                }
+                                Err(Failure::Refused(refusal)) => {
+                                    JsonRpcMessage::error(refusal, Some(id))
+                                }
+                                Err(Failure::Broken(error)) => {
+                                    self.state.end(error);
+                                    return None;
+                                }
+                            })
+                        }
+                    }
+                }
+                Event::Request { id, method } => {
+                    let request = match method.as_str() {
+                        "ping" => ServerRequest::PingRequest(PingRequest::default()),
+                        // We declare no capability, so rmcp answers "method not found".
+                        _ => ServerRequest::CustomRequest(CustomRequest::new(method, None)),
+                    };
+                    Some(JsonRpcMessage::request(request, id))
+                }
+                Event::Notice { method, params } => self.notice(&method, &params),
+                Event::Gap => {
+                    self.state.doubt_listing();
+                    None
+                }
+                Event::Forgotten => {
+                    self.state.retire();
+                    None
+                }
+                Event::Ended(reason) => {
+                    self.state.end(reason);
+                    return None;
+                }
+            };
+            if message.is_some() {
+                return message;
+            }
+        }
+    }
+
+    async fn close(&mut self) -> Result<()> {
+        self.link.close().await;
+        Ok(())
+    }
+}
+
+impl<L> Drop for Bridge<L> {
+    fn drop(&mut self) {
+        self.state.retire();
+    }
+}
