@@ -62,7 +62,11 @@ impl McpConnector {
                 Some(session) => session,
                 None => Arc::new(self.server.open(cx, &mut memory.approach).await?),
             };
-            match Listing::read(cx, &session).await {
+            cx.trace(|| session.introduction());
+            let watchdog = Watchdog::new(&session, cx.limits().startup_timeout());
+            let listing = Listing::read(cx, &session).await;
+            watchdog.disarm();
+            match listing {
                 Ok(listing) => break Open { session, listing },
                 Err(error)
                     if may_recover
@@ -97,6 +101,31 @@ impl McpConnector {
         tokio::select! {
             outcome = refresh => outcome,
             () = self.closing.notified() => Err(gone()),
+        }
+    }
+}
+
+/// Retires a session whose listing is dropped at its deadline, or a stuck server would stay so.
+struct Watchdog<'a> {
+    session: &'a Session,
+    due: Option<Instant>,
+}
+
+impl<'a> Watchdog<'a> {
+    fn new(session: &'a Session, deadline: Duration) -> Self {
+        // The hub's clock started a little earlier than ours.
+        Self { session, due: Some(Instant::now() + deadline.mul_f64(0.9)) }
+    }
+
+    fn disarm(mut self) {
+        self.due = None;
+    }
+}
+
+impl Drop for Watchdog<'_> {
+    fn drop(&mut self) {
+        if self.due.is_some_and(|due| due <= Instant::now()) {
+            self.session.retire();
         }
     }
 }

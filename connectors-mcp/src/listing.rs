@@ -51,13 +51,7 @@ impl Listing {
     async fn read_once(cx: &Context, session: &Session) -> Result<Self> {
         let changes = session.changes();
         let mut tools = Tools::default();
-        let mut diagnostics = Vec::from_iter(match tools.read_pages(cx, session).await {
-            Ok(cut) => cut,
-            Err(error) if error.kind() == ErrorKind::Upstream && !session.offers_tools() => {
-                Some(format!("the server declares no tools, and {}", error.message()))
-            }
-            Err(error) => return Err(error),
-        });
+        let mut diagnostics = Vec::from_iter(tools.read_pages(cx, session).await?);
         diagnostics.extend(tools.diagnostics);
         let mut inventory = Inventory::new(tools.operations).with_diagnostics(diagnostics);
         if let Some(instructions) = session.instructions() {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use connectors_core::Result;
 
-use super::message;
+use super::{Event, message};
 
 /// Room for a field's name, so that data of exactly the limit passes.
 const FIELD_BYTES: usize = "data: ".len();
@@ -18,8 +18,11 @@ pub(super) struct SseEvent {
 }
 
 impl SseEvent {
-    pub(super) fn is_message(&self) -> bool {
-        matches!(self.name.as_slice(), b"" | b"message")
+    pub(super) fn messages(&self) -> Vec<Event> {
+        match self.name.as_slice() {
+            b"" | b"message" => message::read(&self.data),
+            _ => Vec::new(),
+        }
     }
 }
 

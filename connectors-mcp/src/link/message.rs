@@ -80,7 +80,7 @@ pub(super) fn parse(bytes: &[u8]) -> serde_json::Result<Vec<Event>> {
     }
 }
 
-/// Like [`parse`], for a stream that requests share: a broken reply fails only its own request.
+/// Like [`parse`], for a stream: noise is skipped, and a broken reply fails only its own request.
 pub(super) fn read(line: &[u8]) -> Vec<Event> {
     parse(line).unwrap_or_else(|cause| {
         after_noise(line).unwrap_or_else(|| {

@@ -10,7 +10,7 @@ use url::Url;
 use super::endpoint::{Endpoint, EventStream, Posted};
 use super::events::Bookmark;
 use super::posts::Posts;
-use super::{Event, Link, Outgoing, message, queued};
+use super::{Event, Link, Outgoing, queued};
 
 pub(crate) struct SseLink {
     /// Where the stream told us to post.
@@ -75,8 +75,7 @@ impl Link for SseLink {
             tokio::select! {
                 event = self.posts.next() => return event,
                 event = self.stream.next() => match event {
-                    Ok(event) if event.is_message() => self.events.extend(message::read(&event.data)),
-                    Ok(_) => {}
+                    Ok(event) => self.events.extend(event.messages()),
                     Err(reason) => return Event::Ended(reason),
                 },
             }

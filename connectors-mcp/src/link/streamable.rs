@@ -152,19 +152,23 @@ impl Server {
         if media_type(&response) != EVENT_STREAM {
             let not_mcp = not_mcp(&response);
             let is_json = media_type(&response) == "application/json";
-            return match relay(id, &response.bytes().await?, reporter).await {
-                Ok(true) => Ok(()),
-                Err(unreadable) if is_json => Err(unreadable),
-                _ => Err(not_mcp),
+            let answered = match message::parse(&response.bytes().await?) {
+                Ok(events) => relay(id, events, reporter).await,
+                Err(cause) if is_json => return Err(message::unreadable(&cause)),
+                Err(_) => false,
             };
+            return if answered { Ok(()) } else { Err(not_mcp) };
         }
 
         let mut stream = EventStream::new(response, self.endpoint.limit, Bookmark::default());
         let mut reconnects = Reconnects::new();
         loop {
             match stream.next().await {
-                Ok(event) if event.is_message() && relay(id, &event.data, reporter).await? => break,
-                Ok(_) => {}
+                Ok(event) => {
+                    if relay(id, event.messages(), reporter).await {
+                        break;
+                    }
+                }
                 // A server that numbers its events may hang up, and have us come back for the rest.
                 Err(error)
                     if error.kind() == ErrorKind::Unavailable
@@ -189,10 +193,7 @@ impl Server {
         let mut reconnects = Reconnects::new();
         loop {
             match stream.next().await {
-                Ok(event) if event.is_message() => {
-                    reporter.report(message::parse(&event.data).unwrap_or_default()).await;
-                }
-                Ok(_) => {}
+                Ok(event) => reporter.report(event.messages()).await,
                 Err(error) => {
                     reporter.report([Event::Gap]).await;
                     match self
@@ -227,9 +228,8 @@ impl Server {
     }
 }
 
-/// Reports the messages in `bytes`, and says whether the reply to request `id` was among them.
-async fn relay(id: i64, bytes: &[u8], reporter: &Reporter) -> Result<bool> {
-    let mut events = message::parse(bytes).map_err(|cause| message::unreadable(&cause))?;
+/// Reports the events, and says whether the reply to request `id` was among them.
+async fn relay(id: i64, mut events: Vec<Event>, reporter: &Reporter) -> bool {
     let mut answered = false;
     for event in &mut events {
         if let Event::Reply { id: replied, .. } = event {
@@ -237,7 +237,7 @@ async fn relay(id: i64, bytes: &[u8], reporter: &Reporter) -> Result<bool> {
         }
     }
     reporter.report(events).await;
-    Ok(answered)
+    answered
 }
 
 /// Counts the attempts at a stream since it last got anywhere.

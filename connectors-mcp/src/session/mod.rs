@@ -11,7 +11,7 @@ use std::time::Duration;
 use connectors_core::{Error, ErrorKind, Watcher};
 use parking_lot::Mutex;
 use rmcp::RoleClient;
-use rmcp::model::ClientConfig;
+use rmcp::model::{ClientConfig, ProtocolVersion};
 use rmcp::service::RunningService;
 use serde_json::{Value, json};
 use tokio::sync::{Notify, oneshot};
@@ -31,7 +31,7 @@ pub(crate) struct Session {
     pub channel: Arc<Channel>,
     /// The server's answer to our greeting: its capabilities, name and instructions.
     hello: Value,
-    is_stateless: bool,
+    revision: ProtocolVersion,
     /// Whether requests carry routing headers.
     pub is_routed: bool,
     running: Mutex<Option<Running>>,
@@ -44,23 +44,38 @@ struct Running {
 }
 
 impl Session {
+    /// Who answered and in which revision, for a trace.
+    pub(crate) fn introduction(&self) -> String {
+        let in_meta = self.hello.pointer("/_meta/io.modelcontextprotocol~1serverInfo");
+        let info = self.hello.get("serverInfo").or(in_meta);
+        let field = |name| info.and_then(|info| info.get(name)?.as_str());
+        let name = field("name").unwrap_or("the server");
+        let version = field("version").map(|version| format!(" {version}")).unwrap_or_default();
+        format!("{name}{version} answered with protocol revision {}", self.revision)
+    }
+
+    fn has_handshake(&self) -> bool {
+        self.revision.has_initialize()
+    }
+
     pub(crate) fn instructions(&self) -> Option<&str> {
         self.hello.get("instructions")?.as_str()
     }
 
-    pub(crate) fn offers_tools(&self) -> bool {
-        self.hello.pointer("/capabilities/tools").is_some()
-    }
-
     /// Whether a call can ask to run as a task. From 2026-07-28 on, the server decides by itself.
     pub(crate) fn takes_task_requests(&self) -> bool {
-        !self.is_stateless
+        self.has_handshake()
             && self.hello.pointer("/capabilities/tasks/requests/tools/call").is_some()
     }
 
     /// Whether new requests need a new session.
     pub(crate) fn is_over(&self) -> bool {
         self.channel.is_over()
+    }
+
+    /// Leaves the requests under way to finish, and all later ones to a new session.
+    pub(crate) fn retire(&self) {
+        self.channel.state.retire();
     }
 
     /// Grows whenever a listing made before may have gone out of date.
@@ -75,7 +90,7 @@ impl Session {
         let offered =
             self.hello.pointer("/capabilities/tools/listChanged") == Some(&Value::Bool(true));
         let listening = self.listener.lock().as_ref().is_some_and(|task| !task.is_finished());
-        if !self.is_stateless || !offered || listening {
+        if self.has_handshake() || !offered || listening {
             return;
         }
         let (settled, settling) = oneshot::channel::<()>();
@@ -97,7 +112,7 @@ impl Session {
 
     /// Ends the session politely, and returns once its child's process group is gone.
     pub(crate) async fn close(&self) {
-        self.channel.state.retire();
+        self.retire();
         self.channel.finish_clean_ups().await;
         let running = self.running.lock().take();
         if let Some(Running { service, process }) = running {

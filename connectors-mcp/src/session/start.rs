@@ -9,7 +9,7 @@ use rmcp::model::{
     ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, TASKS_EXTENSION_ID,
 };
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt};
-use serde_json::{Map, Value};
+use serde_json::Map;
 use url::Url;
 
 use super::bridge::Bridge;
@@ -59,7 +59,8 @@ impl Server {
             }
             let error = match self.approach(cx, approach).await {
                 Ok(session) => {
-                    let probe_was_in_vain = approach == Approach::Discover && !session.is_stateless;
+                    let probe_was_in_vain =
+                        approach == Approach::Discover && session.has_handshake();
                     *known = Some(if probe_was_in_vain { Approach::Initialize } else { approach });
                     return Ok(session);
                 }
@@ -152,13 +153,11 @@ impl Server {
         }
 
         let hello = state.hello.lock().take();
-        cx.trace(|| format!("{} answered with protocol revision {revision}", name(&hello)));
-        let is_stateless = !revision.has_initialize();
         Ok(Session {
             channel: Arc::new(Channel::new(service.peer().clone(), state)),
             hello,
-            is_stateless,
-            is_routed: is_stateless && matches!(self.target, Target::Url(..)),
+            is_routed: !revision.has_initialize() && matches!(self.target, Target::Url(..)),
+            revision,
             running: Mutex::new(Some(Running { service, process })),
             listener: Mutex::default(),
         })
@@ -210,14 +209,4 @@ fn no_common_revision(ours: &[ProtocolVersion], theirs: &[ProtocolVersion]) -> E
         .map(|list| Vec::from_iter(list.iter().map(ProtocolVersion::as_str)).join(", "));
     let message = format!("no common protocol revision: we offer [{ours}], the server [{theirs}]");
     Error::new(ErrorKind::Upstream, message)
-}
-
-fn name(hello: &Value) -> String {
-    let info =
-        hello.get("serverInfo").or(hello.pointer("/_meta/io.modelcontextprotocol~1serverInfo"));
-    let field = |name| info.and_then(|info| info.get(name)?.as_str());
-    match (field("name"), field("version")) {
-        (Some(name), Some(version)) => format!("{name} {version}"),
-        (name, _) => name.unwrap_or("the server").to_owned(),
-    }
 }
