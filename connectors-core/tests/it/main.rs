@@ -1,0 +1,13 @@
+//! The hub through its public API, against a kind that lives in memory.
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "tests")]
+
+mod approvals;
+mod arguments;
+mod definitions;
+mod fake;
+mod faults;
+mod pins;
+mod policy;
+mod records;
+mod sessions;
+mod toolsets;
