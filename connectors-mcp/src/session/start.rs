@@ -44,6 +44,15 @@ pub(crate) enum Approach {
     Sse,
 }
 
+impl Approach {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Discover => "the probe for revision 2026-07-28",
+            Self::Initialize | Self::Sse => "the handshake",
+        }
+    }
+}
+
 impl Server {
     /// Tries what worked last time first, and leaves in `known` what works now.
     pub(crate) async fn open(&self, cx: &Context, known: &mut Option<Approach>) -> Result<Session> {
@@ -66,7 +75,7 @@ impl Server {
                 }
                 Err(error) => error,
             };
-            cx.trace(|| format!("no session that way: {}", error.message()));
+            cx.trace(|| format!("{} failed: {}", approach.name(), error.message()));
             if !may_be_a_mismatch(&error) {
                 return Err(error);
             }
