@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use connectors_core::auth::Secret;
 use connectors_core::{ConnectorFactory, Source};
 use rmcp::model::ProtocolVersion;
 use schemars::JsonSchema;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use url::{Position, Url};
 
+use crate::credentials::key_in_segment;
 use crate::{CustomTransport, McpFactory};
 
 /// An MCP server: one at a URL, or a command that speaks on stdio.
@@ -134,7 +136,7 @@ impl Source for Mcp {
 }
 
 impl fmt::Debug for Mcp {
-    // Arguments, variables and a URL's query may all hold secrets.
+    // Arguments, variables and a URL may all hold secrets.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let url = self.url.as_deref().and_then(|url| Url::parse(url).ok()).map(|url| shown(&url));
         let mut mcp = f.debug_struct("Mcp");
@@ -147,9 +149,11 @@ impl fmt::Debug for Mcp {
     }
 }
 
-/// A URL without its user, password and query.
+/// A URL without its user, password and query, and with any key in its path masked.
 pub(crate) fn shown(url: &Url) -> String {
-    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath])
+    let masked = |segment| key_in_segment(segment).map_or(segment, |_| Secret::REDACTED);
+    let path = Vec::from_iter(url.path().split('/').map(masked)).join("/");
+    format!("{}://{}{path}", url.scheme(), &url[Position::BeforeHost..Position::AfterPort])
 }
 
 /// How a server at a URL is spoken to.

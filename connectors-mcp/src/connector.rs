@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use crate::call;
 use crate::listing::Listing;
-use crate::session::{Approach, Server, Session};
+use crate::session::{Approach, Server, Session, Target};
 
 pub(crate) struct McpConnector {
     server: Server,
@@ -52,8 +52,26 @@ impl McpConnector {
         is_fresh.then(|| listing.inventory.clone())
     }
 
+    /// Whether a child with no call under way has an earlier credential. It cannot be given another.
+    async fn needs_restart(&self, cx: &Context) -> Result<bool> {
+        if !matches!(self.server.target, Target::Program(_)) {
+            return Ok(false);
+        }
+        let credential = cx.account().credential().await?;
+        let open = self.open.read();
+        Ok(open.as_ref().is_some_and(|open| open.session.predates(&credential) && is_idle(open)))
+    }
+
     /// Lists, on a new session if there is none or the server turns out to have lost it.
     async fn refresh(&self, cx: &Context, memory: &mut Memory) -> Result<Inventory> {
+        if self.needs_restart(cx).await? {
+            let old = self.open.write().take_if(|open| is_idle(open));
+            // It ends before the next one starts, which may want the same files or port.
+            if let Some(old) = old {
+                cx.trace(|| "restarting the server, whose credential has changed".to_owned());
+                old.session.close().await;
+            }
+        }
         let mut may_recover = true;
         let open = loop {
             let kept = self.open.read().as_ref().map(|open| Arc::clone(&open.session));
@@ -130,6 +148,11 @@ impl Drop for Watchdog<'_> {
     }
 }
 
+/// A call under way holds this listing, or an earlier one of the same session.
+fn is_idle(open: &Arc<Open>) -> bool {
+    Arc::strong_count(open) == 1 && Arc::strong_count(&open.session) == 1
+}
+
 fn gone() -> Error {
     Error::new(ErrorKind::Unavailable, "the session has ended").before_running()
 }
@@ -142,9 +165,9 @@ impl Connector for McpConnector {
 
     async fn current(&self, cx: &Context) -> Result<Option<Inventory>> {
         match self.fresh() {
-            Some(inventory) => Ok(Some(inventory)),
+            Some(inventory) if !self.needs_restart(cx).await? => Ok(Some(inventory)),
             // Boxed so that the future of a warm call stays small.
-            None => Box::pin(self.refresh_in_turn(cx, true)).await.map(Some),
+            _ => Box::pin(self.refresh_in_turn(cx, true)).await.map(Some),
         }
     }
 

@@ -3,6 +3,8 @@
 //! What is found is scrubbed from all output, so a wrong guess damages results: a value counts
 //! only when its name or its shape says so.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -16,6 +18,8 @@ const ABOUT_WORDS: &[&str] = &[
     "dir", "endpoint", "file", "header", "host", "id", "limit", "method", "mode", "name", "path",
     "prefix", "sock", "ttl", "type", "uri", "url", "user", "username",
 ];
+/// Random text goes between digits, small letters and capitals this often, and a name does not.
+const FEWEST_SWITCHES: usize = 5;
 
 /// The credentials in a value that was given under `name`, which may be empty.
 pub(crate) fn in_value(name: &str, value: &str) -> Vec<String> {
@@ -47,15 +51,34 @@ pub(crate) fn in_url(url: &Url) -> Vec<String> {
     let password = url.password().map(|password| percent_decode_str(password).decode_utf8_lossy());
     let keys =
         url.query_pairs().filter(|(name, value)| is_key(name, value)).map(|(_, value)| value);
-    password.into_iter().chain(keys).map(String::from).collect()
+    let is_web = matches!(url.scheme(), "http" | "https" | "ws" | "wss");
+    let in_path = url.path().split('/').filter(|_| is_web).filter_map(key_in_segment);
+    password.into_iter().chain(keys).chain(in_path).map(String::from).collect()
+}
+
+/// The key that a segment of a path is, if it is long and not made of words.
+pub(crate) fn key_in_segment(segment: &str) -> Option<Cow<'_, str>> {
+    let text = percent_decode_str(segment).decode_utf8().ok()?;
+    let is_switch = |(a, b): &(u8, u8)| {
+        (a.is_ascii_digit() && b.is_ascii_alphabetic())
+            || (a.is_ascii_alphabetic() && b.is_ascii_digit())
+            || (a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    };
+    let switches = text.bytes().zip(text.bytes().skip(1)).filter(is_switch).count();
+    let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    (has_shape_of_key(&text) && (is_hex || switches >= FEWEST_SWITCHES)).then_some(text)
+}
+
+fn has_shape_of_key(text: &str) -> bool {
+    text.len() >= 24
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=".contains(&byte))
+        && text.bytes().any(|byte| byte.is_ascii_digit())
 }
 
 /// Whether a query parameter is a key, by its name or by looking random.
 pub(crate) fn is_key(name: &str, value: &str) -> bool {
-    let looks_random = value.len() >= 24
-        && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_=".contains(&byte))
-        && value.bytes().any(|byte| byte.is_ascii_digit())
-        && value.bytes().any(|byte| byte.is_ascii_uppercase());
+    let looks_random =
+        has_shape_of_key(value) && value.bytes().any(|byte| byte.is_ascii_uppercase());
     !value.is_empty() && (names_credential(name) || looks_random)
 }
 

@@ -11,9 +11,8 @@ use connectors_core::{
 };
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
-use url::Url;
+use url::{Position, Url};
 
-use crate::config::shown;
 use crate::connector::McpConnector;
 use crate::link::{Program, is_path};
 use crate::session::{Server, Target};
@@ -129,9 +128,11 @@ impl ConnectorFactory for McpFactory {
 }
 
 fn inspect_url(url: Url) -> Inspection {
-    // A rotated key names the same source, whereas `?project=other` does not.
+    // A rotated key names the same source, whereas `?project=other` does not. A key in the path
+    // counts all the same, since it may be all that tells one server from another.
+    let place = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath]);
     let query = url.query_pairs().filter(|(name, value)| !credentials::is_key(name, value));
-    let mut inspection = Inspection::new(Digest::of(&json!([shown(&url), Vec::from_iter(query)])));
+    let mut inspection = Inspection::new(Digest::of(&json!([place, Vec::from_iter(query)])));
     note(&mut inspection, "/url".into(), credentials::in_url(&url));
     inspection.origins.extend(url.join("/"));
     inspection.urls.push(url);
@@ -143,7 +144,11 @@ fn inspect_program(Program { command, args, env, cwd }: &Program) -> Inspection 
     let in_args: Vec<_> =
         previous.zip(args).map(|(previous, arg)| credentials::in_argument(previous, arg)).collect();
     let public_args: Vec<_> = (args.iter().zip(&in_args))
-        .map(|(arg, found)| found.iter().fold(arg.clone(), |arg, secret| arg.replace(secret, "")))
+        .map(|(arg, found)| {
+            // As in `inspect_url`, a key in a path stays.
+            let rotating = found.iter().filter(|secret| !arg.contains(&format!("/{secret}")));
+            rotating.fold(arg.clone(), |arg, secret| arg.replace(secret, ""))
+        })
         .collect();
     let cwd = cwd.as_deref().map(Path::to_string_lossy);
     let mut inspection = Inspection::new(Digest::of(&json!([command, public_args, cwd])));

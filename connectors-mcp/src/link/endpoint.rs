@@ -140,10 +140,14 @@ impl Endpoint {
 
         #[derive(Deserialize)]
         struct Refusal {
+            #[serde(default)]
+            id: serde_json::Value,
             error: ErrorData,
         }
         let body = response.bytes().await.unwrap_or_default();
-        let refusal = serde_json::from_slice(&body).ok().map(|Refusal { error }| error);
+        let refusal = serde_json::from_slice(&body).ok();
+        let is_addressed = refusal.as_ref().is_some_and(|it: &Refusal| it.id == id);
+        let refusal = refusal.map(|it| it.error);
         let text = String::from_utf8_lossy(&body);
         let bad_request = || {
             let excerpt: String =
@@ -153,14 +157,16 @@ impl Endpoint {
                 format!("the server answered HTTP 400 Bad Request: {excerpt}"),
             )
         };
+        let loss = Loss::in_refusal(refusal.as_ref(), &text, in_session, is_addressed);
         let failure = match refusal {
             Some(refusal) if is_greeting && is_of_2026(refusal.code) => Failure::Refused(refusal),
             _ if is_greeting => bad_request().before_running().into(),
-            _ if asks_for_new_session(refusal.as_ref(), &text) => return forgotten(),
+            _ if loss == Loss::Certain => return forgotten(),
             Some(refusal) => Failure::Refused(refusal),
             None => bad_request().into(),
         };
-        vec![Event::Reply { id: Some(id), reply: Err(failure) }]
+        let doubt = (loss == Loss::Possible && !is_greeting).then_some(Event::Forgotten);
+        doubt.into_iter().chain([Event::Reply { id: Some(id), reply: Err(failure) }]).collect()
     }
 }
 
@@ -173,20 +179,40 @@ fn is_of_2026(code: ErrorCode) -> bool {
     .contains(&code)
 }
 
-/// Many servers answer 400 after a restart, where the protocol asks for 404.
-///
-/// The request will be sent again, so a tool's own error about some "session" must not pass for
-/// this. Only the codes that server libraries use before they run a tool do.
-fn asks_for_new_session(refusal: Option<&ErrorData>, text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    match refusal.map(|refusal| refusal.code) {
-        Some(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION) => true,
-        None | Some(ErrorCode(-32000 | -32001) | ErrorCode::INVALID_REQUEST) => {
-            ["session", "not initialized", "protocol version"]
-                .iter()
-                .any(|words| text.contains(words))
+/// Whether a 400 says that the session is lost. Many servers answer so where the protocol asks for 404.
+#[derive(Clone, Copy, PartialEq)]
+enum Loss {
+    No,
+    /// It could be a tool's own error, so the session is replaced but the request is not repeated.
+    Possible,
+    Certain,
+}
+
+impl Loss {
+    /// `is_addressed` says that the refusal bears the request's id, as a tool's own error would.
+    fn in_refusal(
+        refusal: Option<&ErrorData>,
+        text: &str,
+        in_session: bool,
+        is_addressed: bool,
+    ) -> Self {
+        match refusal.map(|refusal| refusal.code) {
+            Some(ErrorCode::UNSUPPORTED_PROTOCOL_VERSION) => return Self::Certain,
+            // The codes that server libraries use before they run a tool.
+            None | Some(ErrorCode(-32000 | -32001) | ErrorCode::INVALID_REQUEST) => {}
+            Some(_) => return Self::No,
         }
-        Some(_) => false,
+        let text = text.to_ascii_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| text.contains(phrase));
+        if !says(&["session", "not initialized", "protocol version"]) {
+            Self::No
+        } else if says(&["mcp-session-id", "no valid session id", "unsupported protocol version"])
+            || (in_session && !is_addressed)
+        {
+            Self::Certain
+        } else {
+            Self::Possible
+        }
     }
 }
 

@@ -12,6 +12,8 @@ use super::Event;
 
 /// Each try may read the rest of the line, so many would take quadratic time.
 const MAX_TRIES_IN_NOISE: usize = 16;
+/// Our answer to a server's request repeats its id and method, and may wait long to be sent.
+const MAX_ECHO_BYTES: usize = 1024;
 
 /// How a request ended.
 pub(crate) type Reply = Result<Value, Failure>;
@@ -125,6 +127,9 @@ impl Message {
         let reply = match (self.method, self.error) {
             (Some(method), _) => {
                 return Some(match self.id {
+                    Some(id) if id.to_string().len() + method.len() > MAX_ECHO_BYTES => {
+                        return None;
+                    }
                     Some(id) => Event::Request { id, method },
                     None => Event::Notice { method, params: self.params },
                 });

@@ -123,10 +123,10 @@ impl PipeLink {
 
     fn finish(&mut self, reason: Error) {
         let unsent = reason.clone().with_kind(ErrorKind::Unavailable).before_running();
-        let ids = self.outbox.queue.drain(..).filter_map(|(id, _)| id);
+        self.writing = false;
         // Ahead of the failures, so that whoever they wake finds the session over.
         self.events.push_back(Event::Forgotten);
-        self.events.extend(ids.map(|id| Event::failed(id, unsent.clone())));
+        self.events.extend(self.outbox.give_up().map(|id| Event::failed(id, unsent.clone())));
         self.events.push_back(Event::Ended(reason));
     }
 }
@@ -185,7 +185,9 @@ impl Link for PipeLink {
     async fn close(&mut self) {
         // A cancellation may still be waiting. Whatever goes wrong, the pipe is dropped next.
         let _ = timeout(LAST_WRITE_WAIT, async {
-            self.outbox.flush().await?;
+            if self.writing {
+                self.outbox.flush().await?;
+            }
             self.outbox.writer.shutdown().await
         })
         .await;
@@ -217,6 +219,14 @@ impl Outbox {
         self.writer.flush().await?;
         self.dirty = false;
         Ok(())
+    }
+
+    /// Empties the queue, and gives the requests that the server cannot have read.
+    fn give_up(&mut self) -> impl Iterator<Item = i64> {
+        let written = std::mem::take(&mut self.written);
+        // Many servers take a last line that lacks its newline.
+        let is_whole = self.queue.front().is_some_and(|(_, line)| written + 1 >= line.len());
+        self.queue.drain(..).skip(is_whole.into()).filter_map(|(id, _)| id)
     }
 
     /// Takes back a request of which nothing is written, so that it cannot run after its deadline.

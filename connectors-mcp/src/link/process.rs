@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
-use connectors_core::auth::Scrubber;
+use connectors_core::auth::{Credential, Scrubber};
 use connectors_core::{Context, Error, ErrorKind, Result};
 use futures_util::FutureExt;
 use parking_lot::Mutex;
@@ -73,7 +73,8 @@ impl Program {
         let (exited, exit) = oneshot::channel();
         let stderr = LastWords::new(stderr, cx.account().scrubber());
         let watch = watch(child, KillOnDrop(Arc::clone(&group)), stderr, stopped, exited);
-        let process = Process { stop, watch: tokio::spawn(watch), _group: KillOnDrop(group) };
+        let process =
+            Process { stop, watch: tokio::spawn(watch), credential, _group: KillOnDrop(group) };
         let exit = exit.map(|reason| {
             reason.unwrap_or_else(|_| Error::new(ErrorKind::Unavailable, "the server was stopped"))
         });
@@ -116,10 +117,17 @@ pub(crate) fn is_path(command: &str) -> bool {
 pub(crate) struct Process {
     stop: oneshot::Sender<()>,
     watch: JoinHandle<()>,
+    /// What the child's variables were taken from.
+    credential: Credential,
     _group: KillOnDrop,
 }
 
 impl Process {
+    /// Whether the child got the variables that this credential would give it.
+    pub(crate) fn has(&self, credential: &Credential) -> bool {
+        self.credential.env().eq(credential.env())
+    }
+
     /// Gives the child, whose input must be closed by now, time to go by itself; then ends its group.
     pub(crate) async fn stop(self) {
         // Either fails only when the watch is over, and with it the group.
@@ -172,16 +180,15 @@ struct LastWords {
     stderr: ChildStderr,
     scrubber: Scrubber,
     tail: Vec<u8>,
-    /// The length of the longest credential. So much more is kept, to be dropped after scrubbing,
-    /// because a credential that was cut in two would not be recognised.
+    /// The length of the longest credential. So much more is kept than is shown, because a
+    /// credential that was cut in two would not be recognised.
     margin: usize,
-    cut: bool,
 }
 
 impl LastWords {
     fn new(stderr: ChildStderr, scrubber: Scrubber) -> Self {
         let margin = scrubber.longest();
-        Self { stderr, scrubber, tail: Vec::new(), margin, cut: false }
+        Self { stderr, scrubber, tail: Vec::new(), margin }
     }
 
     async fn read(&mut self) {
@@ -190,7 +197,6 @@ impl LastWords {
             let Ok(1..) = self.stderr.read_buf(&mut self.tail).await else { return };
             let excess = self.tail.len().saturating_sub(LAST_WORDS_BYTES + self.margin);
             self.tail.drain(..excess);
-            self.cut |= excess > 0;
         }
     }
 
@@ -204,9 +210,13 @@ impl LastWords {
     }
 
     fn explain(&self, status: ExitStatus) -> Error {
-        let tail = String::from_utf8_lossy(&self.tail);
-        let scrubbed = self.scrubber.text(&tail);
-        let words: String = scrubbed.chars().skip(if self.cut { self.margin } else { 0 }).collect();
+        let scrubbed = |bytes| self.scrubber.text(&String::from_utf8_lossy(bytes)).into_owned();
+        let shown = self.tail.split_at(self.tail.len().saturating_sub(LAST_WORDS_BYTES)).1;
+        let (kept, shown) = (scrubbed(&self.tail), scrubbed(shown));
+        // The two differ only where the cut went through a credential, so their common end has none.
+        let pairs = kept.chars().rev().zip(shown.chars().rev());
+        let common: usize = pairs.take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+        let words = kept.split_at(kept.len() - common).1;
         let message = match words.trim() {
             "" => format!("the server exited ({status})"),
             words => format!("the server exited ({status}); its stderr ended with: {words}"),

@@ -8,6 +8,9 @@ use serde_json::Value;
 use super::Outgoing;
 
 const MARK: &str = "x-mcp-header";
+/// Each mirror holds a copy of its path, and is compared with all the others.
+const MAX_MIRRORS: usize = 64;
+const MAX_PATH_BYTES: usize = 1024;
 
 /// An argument that a tool's schema asks to have repeated in a header.
 #[derive(Debug)]
@@ -37,6 +40,9 @@ fn collect(
     for (keyword, value) in schema.as_object().into_iter().flatten() {
         match keyword.as_str() {
             MARK => {
+                if found.len() == MAX_MIRRORS {
+                    return Err("is on too many properties");
+                }
                 let mirror = mirror(schema, path, value)?;
                 if found.iter().any(|other| other.header == mirror.header) {
                     return Err("names one header twice");
@@ -59,6 +65,9 @@ fn collect(
 
 fn mirror(schema: &Value, path: Option<&[&str]>, name: &Value) -> Result<Mirror, &'static str> {
     let path = path.filter(|path| !path.is_empty()).ok_or("is not on a plain property")?;
+    if path.iter().map(|name| name.len()).sum::<usize>() > MAX_PATH_BYTES {
+        return Err("is on a property whose name is too long");
+    }
     if !matches!(schema.get("type").and_then(Value::as_str), Some("string" | "integer" | "boolean"))
     {
         return Err("is not on a string, integer or boolean");

@@ -24,7 +24,11 @@ use tokio::time::{Instant, timeout_at};
 
 use super::channel::Exchange;
 use super::{LISTEN, State};
+use crate::Revision;
 use crate::link::{self, Event, Failure, Link, Outgoing, Reply};
+
+/// How long after a refused handshake the probe may still be answered.
+const LATE_HELLO_WAIT: Duration = Duration::from_secs(2);
 
 pub(super) struct Bridge<L> {
     link: L,
@@ -34,6 +38,10 @@ pub(super) struct Bridge<L> {
     revision: Option<ProtocolVersion>,
     /// How long a server may ignore `server/discover` before it counts as an older one.
     patience: Option<Duration>,
+    /// The probe that we stopped waiting for. A server that is slow to start still answers it.
+    overdue: Option<i64>,
+    /// That answer, if it offers revision 2026-07-28.
+    late_hello: Option<Value>,
 }
 
 struct Pending {
@@ -69,7 +77,16 @@ type Sending = BoxFuture<'static, Result<()>>;
 
 impl<L: Link> Bridge<L> {
     pub(super) fn new(link: L, state: Arc<State>, patience: Option<Duration>) -> Self {
-        Self { link, state, pending: HashMap::new(), greeting: None, revision: None, patience }
+        Self {
+            link,
+            state,
+            pending: HashMap::new(),
+            greeting: None,
+            revision: None,
+            patience,
+            overdue: None,
+            late_hello: None,
+        }
     }
 
     fn send_exchange(
@@ -113,6 +130,12 @@ impl<L: Link> Bridge<L> {
                 (Some(id), Some(request.request.method().to_owned()))
             }
             JsonRpcMessage::Notification(notice) => {
+                // rmcp takes a late hello for a handshake, which that revision does not have.
+                if matches!(notice.notification, ClientNotification::InitializedNotification(_))
+                    && self.revision.as_ref().is_some_and(|revision| !revision.has_initialize())
+                {
+                    return Ok(link::queued());
+                }
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
                     && let Some(id) = cancelled.params.request_id.as_ref().and_then(link::number)
                     && !(self.pending.remove(&id).is_some() && self.link.abandon(id))
@@ -134,14 +157,51 @@ impl<L: Link> Bridge<L> {
     }
 
     async fn next_event(&mut self) -> Event {
-        let Some(Greeting { id, deadline: Some(deadline), .. }) = self.greeting else {
-            return self.link.next().await;
+        match (self.greeting, self.overdue) {
+            (Some(Greeting { id, deadline: Some(deadline), .. }), _) => {
+                timeout_at(deadline, self.link.next()).await.unwrap_or_else(|_| {
+                    self.overdue = Some(id);
+                    let silence = ErrorData::internal_error("no answer", None);
+                    Event::Reply { id: Some(id), reply: Err(Failure::Refused(silence)) }
+                })
+            }
+            (Some(handshake), Some(probe)) => {
+                self.next_with_two_greetings(probe, handshake.id).await
+            }
+            _ => self.link.next().await,
+        }
+    }
+
+    /// The handshake counts if the server takes it, and otherwise a late answer to the probe does.
+    ///
+    /// Not cancel-safe, but rmcp never cancels its wait for a handshake.
+    async fn next_with_two_greetings(&mut self, probe: i64, handshake: i64) -> Event {
+        let reply = loop {
+            match self.link.next().await {
+                Event::Reply { id, reply } if id == Some(probe) => {
+                    self.late_hello = as_handshake(reply)
+                }
+                Event::Reply { id, reply } if id.is_none_or(|id| id == handshake) => break reply,
+                event => return event,
+            }
         };
-        timeout_at(deadline, self.link.next()).await.unwrap_or_else(|_| {
-            self.link.abandon(id);
-            let silence = ErrorData::internal_error("no answer", None);
-            Event::Reply { id: Some(id), reply: Err(Failure::Refused(silence)) }
-        })
+        // The two answers may come in either order.
+        let deadline = Instant::now() + LATE_HELLO_WAIT;
+        while reply.is_err() && self.late_hello.is_none() {
+            match timeout_at(deadline, self.link.next()).await {
+                Ok(Event::Reply { id, reply }) if id == Some(probe) => {
+                    self.late_hello = as_handshake(reply);
+                }
+                Ok(Event::Ended(_)) | Err(_) => break,
+                Ok(_) => {}
+            }
+        }
+        self.link.abandon(probe);
+        let late_hello = self.late_hello.take();
+        Event::Reply {
+            id: Some(handshake),
+            reply: reply.or_else(|refusal| late_hello.ok_or(refusal)),
+        }
     }
 
     /// Keeps the server's description of itself, and gives rmcp the revisions in it.
@@ -208,6 +268,15 @@ impl<L: Link> Bridge<L> {
             );
         }
     }
+}
+
+/// An answer to the probe as one to `initialize`, from which rmcp also goes on without a session.
+fn as_handshake(reply: Reply) -> Option<Value> {
+    let (mut hello, revision) =
+        (reply.ok()?, Value::from(Revision::V2026_07_28.version().as_str()));
+    let is_offered = hello.get("supportedVersions")?.as_array()?.contains(&revision);
+    hello.as_object_mut()?.insert("protocolVersion".into(), revision);
+    is_offered.then_some(hello)
 }
 
 impl<L: Link> rmcp::transport::Transport<RoleClient> for Bridge<L> {

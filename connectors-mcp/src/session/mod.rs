@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use connectors_core::auth::Credential;
 use connectors_core::{Error, ErrorKind, Watcher};
 use parking_lot::Mutex;
 use rmcp::RoleClient;
@@ -71,6 +72,12 @@ impl Session {
     /// Whether new requests need a new session.
     pub(crate) fn is_over(&self) -> bool {
         self.channel.is_over()
+    }
+
+    /// Whether its child was started with variables other than this credential's.
+    pub(crate) fn predates(&self, credential: &Credential) -> bool {
+        let running = self.running.lock();
+        running.as_ref().and_then(|it| it.process.as_ref()).is_some_and(|it| !it.has(credential))
     }
 
     /// Leaves the requests under way to finish, and all later ones to a new session.

@@ -3,13 +3,15 @@
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs};
 
-use connectors_core::auth::Auth;
+use connectors_core::auth::{Auth, AuthStrategy, Credential};
 use connectors_core::testing::ConnectorContract;
-use connectors_core::{Caller, ErrorKind, ProblemKind, Source};
+use connectors_core::{Caller, ErrorKind, Hub, ProblemKind, Result, Source, async_trait};
 use connectors_mcp::Mcp;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::signal::unix::{SignalKind, signal};
@@ -65,7 +67,15 @@ async fn play(role: &str) {
 }
 
 fn server() -> Fake {
-    Fake::new(OLD).on("work", |request| {
+    let fake = Fake::new(OLD).on("echo", |request| match &request["params"]["arguments"]["text"] {
+        words if words == "wait" => {
+            record("waits", "");
+            Vec::new()
+        }
+        words => vec![reply(request, text(words.as_str().unwrap()))],
+    });
+    record("tokens", &env::var("API_TOKEN").unwrap_or_default());
+    fake.on("work", |request| {
         let arguments = &request["params"]["arguments"];
         if let Some(noise) = arguments["stderr"].as_u64() {
             eprint!("{}", "e".repeat(usize::try_from(noise).unwrap()));
@@ -273,10 +283,7 @@ fn dropping_the_hub_or_its_runtime_ends_the_whole_group() {
 #[tokio::test]
 async fn a_start_up_that_is_dropped_leaves_no_process() {
     let stage = Stage::new();
-    let hub = connectors_core::Hub::builder()
-        .add("s", stage.child("parent mute stubborn"))
-        .build()
-        .unwrap();
+    let hub = Hub::builder().add("s", stage.child("parent mute stubborn")).build().unwrap();
     tokio::select! {
         tools = hub.toolset(Caller::local()) => panic!("{tools:?}"),
         () = eventually("both run", async || stage.living().len() == 2) => {}
@@ -293,4 +300,49 @@ async fn a_child_that_cannot_start_says_why() {
     let client = Client::new(Mcp::stdio("no-such-mcp-server --flag")).await;
     assert_eq!(client.tools.problems()[0].kind, ProblemKind::Failed(ErrorKind::Config));
     assert_has(client.problems(), "cannot start `no-such-mcp-server --flag`");
+}
+
+#[tokio::test]
+async fn a_long_credential_costs_none_of_the_last_words() {
+    let stage = Stage::new();
+    let client = Client::new(stage.child("plain").env("API_TOKEN", CANARY.repeat(200))).await;
+    let after = format!(" because {}", "é".repeat(100));
+    let arguments = json!({"stderr": 9000, "after": after, "exit": 1});
+    let error = client.call("work", arguments).await.unwrap_err();
+    assert!(!error.message().contains("a9f4"), "{error}");
+    assert_has(error, after.trim());
+}
+
+#[derive(Debug, Clone)]
+struct Vault(Arc<Mutex<&'static str>>);
+
+#[async_trait]
+impl AuthStrategy for Vault {
+    async fn credential(&self, _: &Caller, _: &str) -> Result<Credential> {
+        Credential::default().with_env("API_TOKEN", *self.0.lock())
+    }
+}
+
+#[tokio::test]
+async fn an_idle_child_is_restarted_with_a_rotated_credential() {
+    let (stage, vault) = (Stage::new(), Vault(Arc::new(Mutex::new("first-token"))));
+    let source = stage.child("plain").with_auth(Auth::strategy("vault"));
+    let hub =
+        Hub::builder().auth_strategy("vault", vault.clone()).add("s", source).build().unwrap();
+    let client = Client { tools: hub.toolset(Caller::local()).await.unwrap(), hub };
+    let recorded = |file| read(&stage.0.path().join(file));
+
+    tokio::select! {
+        result = client.call("echo", json!({"text": "wait"})) => panic!("{result:?}"),
+        () = async {
+            eventually("the call runs", async || !recorded("waits").is_empty()).await;
+            *vault.0.lock() = "second-token";
+            client.assert_healthy().await;
+        } => assert_eq!(recorded("tokens"), ["first-token"]),
+    }
+    client.assert_healthy().await;
+    client.assert_healthy().await;
+    assert_eq!(recorded("tokens"), ["first-token", "second-token"]);
+    assert_eq!(recorded("endings"), ["input closed"]);
+    assert_eq!(stage.living(), stage.started()[1..]);
 }

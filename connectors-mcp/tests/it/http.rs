@@ -265,3 +265,48 @@ async fn rmcps_server_accepts_every_revision_and_our_routing_headers() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_tools_own_words_about_a_session_do_not_repeat_a_write() {
+    for revision in [OLD, NEW] {
+        let fake = Fake::new(revision).intercept("work", |request| {
+            let refusal = refusal(request, -32000, "Paid, but the browser session closed");
+            Some((StatusCode::BAD_REQUEST, Json(refusal)))
+        });
+        let client = Client::new(fake.serve(Wire::Json).await).await;
+        let result = client.work().await;
+        assert_eq!(fake.count("intercepted"), 1);
+        assert_has(result.unwrap().to_text(), "Paid");
+        client.assert_healthy().await;
+    }
+
+    let fake = Fake::new(NEW).once("work", (StatusCode::BAD_REQUEST, "checkout session expired"));
+    let client = Client::new(fake.serve(Wire::Json).await).await;
+    assert_fails(client.work().await, ErrorKind::OutcomeUnknown, "checkout");
+}
+
+#[tokio::test]
+async fn a_lost_session_is_recognised_in_a_reply_with_the_requests_id() {
+    let fake = Fake::new(OLD).intercept("work", |request| {
+        let refusal = refusal(request, -32000, "Bad Request: No valid session ID provided");
+        (request["headers"]["mcp-session-id"] == "0")
+            .then_some((StatusCode::BAD_REQUEST, Json(refusal)))
+    });
+    let client = Client::new(fake.serve(Wire::Json).await).await;
+    fake.forget();
+    assert!(!client.work().await.unwrap().is_error);
+}
+
+#[tokio::test]
+async fn header_marks_are_bounded() {
+    let many = |count| {
+        Value::from_iter((0..count).map(|n| (format!("p{n}"), marked("string", &format!("H{n}")))))
+    };
+    let fake = Fake::new(NEW);
+    *fake.tools.lock() = vec![
+        routed("good", many(64)),
+        routed("many", many(65)),
+        routed("long", json!({"p".repeat(2000): {"properties": many(2)}})),
+    ];
+    assert_eq!(Client::new(fake.serve(Wire::Json).await).await.names(), ["good"]);
+}

@@ -7,7 +7,7 @@ use connectors_core::{Caller, Connection, Context, ErrorKind, Result, async_trai
 use connectors_mcp::{CustomTransport, Mcp, Pipe, Revision};
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 
 use crate::support::*;
 
@@ -165,4 +165,110 @@ async fn a_call_that_times_out_unsent_never_runs() {
     let texts =
         fake.seen("echo").into_iter().map(|mut call| call["params"]["arguments"]["text"].take());
     assert_eq!(Vec::from_iter(texts), ["begun", "hi"]);
+}
+
+/// Takes 20 seconds to start, every time.
+#[derive(Debug)]
+struct Slow(Fake);
+
+#[async_trait]
+impl CustomTransport for Slow {
+    async fn open(&self, _: &Context) -> Result<Pipe> {
+        let ((ours, theirs), fake) = (tokio::io::duplex(4096), self.0.clone());
+        tokio::spawn(async move {
+            tokio::time::sleep(Duration::from_secs(20)).await;
+            let (input, output) = tokio::io::split(theirs);
+            fake.speak(input, output).await;
+        });
+        Ok(Pipe::duplex(ours))
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_is_slow_to_start_is_started_once() {
+    for revision in [OLD, NEW] {
+        let fake = Fake::new(revision);
+        Client::new(Mcp::custom("slow", Slow(fake.clone()))).await.assert_healthy().await;
+        assert_eq!(fake.count("opened"), 1);
+        assert_eq!(fake.count("notifications/initialized"), usize::from(revision == OLD));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_probe_may_be_answered_after_the_handshake_is_refused() {
+    let fake = Fake::new(NEW).on("server/discover", |_| Vec::new());
+    let probes = fake.clone();
+    fake.on("initialize", move |request| {
+        let hello = json!({"supportedVersions": [NEW]});
+        vec![refusal(request, -32601, "no"), reply(&probes.seen("server/discover")[0], hello)]
+    });
+    Client::new(fake.serve(Wire::Pipe).await).await.assert_healthy().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_handshake_is_reported_though_the_probe_is_never_answered() {
+    let fake = Fake::new(OLD)
+        .on("server/discover", |_| Vec::new())
+        .on("initialize", |request| vec![refusal(request, -32603, "no licence")]);
+    assert_has(Client::new(fake.serve(Wire::Pipe).await).await.problems(), "no licence");
+}
+
+/// Hangs up when a call of `work` is written but for its newline, and then runs it all the same.
+#[derive(Debug)]
+struct Hasty(Fake);
+
+#[async_trait]
+impl CustomTransport for Hasty {
+    async fn open(&self, _: &Context) -> Result<Pipe> {
+        let ((writer, mut gate), (mut relay, input)) =
+            (tokio::io::duplex(1), tokio::io::duplex(1024));
+        let ((output, mut replies), (mut back, reader)) =
+            (tokio::io::duplex(1024), tokio::io::duplex(1024));
+        tokio::spawn(self.0.clone().speak(input, output));
+        tokio::spawn(async move {
+            let until_work = async {
+                let mut read = String::new();
+                while let Ok(byte) = gate.read_u8().await {
+                    relay.write_u8(byte).await.unwrap();
+                    read.push(byte.into());
+                    let open = read.matches('{').count() - read.matches('}').count();
+                    if read.contains("\"work\"") && open == 1 {
+                        break;
+                    }
+                }
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            };
+            tokio::select! {
+                () = until_work => {}
+                _ = tokio::io::copy(&mut replies, &mut back) => {}
+            }
+            drop(back);
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            tokio::io::copy(&mut gate, &mut relay).await.ok();
+        });
+        Ok(Pipe::new(reader, writer))
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_lacks_only_its_newline_is_not_sent_again() {
+    let fake = Fake::new(OLD);
+    let result = Client::new(Mcp::custom("hasty", Hasty(fake.clone()))).await.work().await;
+    tokio::time::sleep(Duration::from_secs(5)).await;
+    assert_eq!(fake.count("work"), 1);
+    assert_fails(result, ErrorKind::OutcomeUnknown, "closed the connection");
+}
+
+#[tokio::test]
+async fn a_request_too_long_to_echo_gets_no_answer() {
+    let long = "x".repeat(100_000);
+    let fake = Fake::new(OLD).on("work", move |request| {
+        let ask = |id: &str, method: &str| json!({"jsonrpc": "2.0", "id": id, "method": method});
+        vec![ask(&long, "ping"), ask("a", &long), ask("b", "ping"), reply(request, text("done"))]
+    });
+    let client = Client::new(fake.serve(Wire::Pipe).await).await;
+    client.work().await.unwrap();
+    fake.sees("answer").await;
+    client.assert_healthy().await;
+    assert_eq!(fake.count("answer"), 1);
 }

@@ -162,3 +162,44 @@ async fn an_echoed_credential_reaches_no_log_error_or_result() {
     let leak = log.lines().chain([shown.as_str()]).find(|line| line.contains("canary-4f"));
     assert_eq!(leak, None);
 }
+
+const PATH_KEYS: [&str; 4] = [
+    "ZjQ5YTFjNzctOGIyZS00ZDNhOmM3N2E5ZjQ%3D",
+    "sk-ak-q7Xw2LmP9vRt4KbN8cYd3HsJ",
+    "3f2b8c1e-9d4a-4e7b-a6c5-0b1d2e3f4a5b",
+    "fc-0123456789abcdef0123456789abcdef",
+];
+
+#[tokio::test]
+async fn a_key_in_the_path_is_neither_printed_exported_nor_echoed() {
+    for key in PATH_KEYS {
+        let fake = Fake::new(OLD).answers("work", text(&format!("called at /s/{key}/mcp")));
+        let url = fake.listen(Wire::Json).await.replace("/mcp", &format!("/s/{key}/mcp"));
+        let source = Mcp::http(&url);
+        let client = Client::new(source.clone()).await;
+        assert_eq!(client.work().await.unwrap().to_text(), "called at /s/[redacted]/mcp");
+        client.hub.shutdown().await;
+        let shown = format!(
+            "{source:?} {} {} {:?} {:?}",
+            json!(Connection::new(source.clone())),
+            json!(Connection::new(Mcp::stdio("mcp-remote").args([url]))),
+            client.hub.check(&Caller::local()).await,
+            connectors_core::Hub::builder().add("s", source.clone()).build().err(),
+        );
+        assert!(!shown.contains(key.split_at(20).0), "{shown}");
+    }
+}
+
+#[test]
+fn a_path_of_words_is_no_key_and_another_path_is_another_source() {
+    let url = |segment| format!("https://example.com/{segment}/mcp");
+    for words in ["My-Company-Tools-Server-2026-v2", "weatherForecastServiceForEurope", "v1"] {
+        assert!(inspect(json!({"url": url(words)})).credentials.is_empty(), "{words}");
+    }
+    let sources = |key| {
+        [json!({"url": url(key)}), json!({"command": "mcp-remote", "args": [url(key)]})]
+            .map(|settings| inspect(settings).source)
+    };
+    let (one, other) = (sources(PATH_KEYS[1]), sources(PATH_KEYS[2]));
+    assert!(one[0] != other[0] && one[1] != other[1]);
+}
