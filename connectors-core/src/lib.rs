@@ -23,6 +23,8 @@ pub mod testing;
 
 mod call;
 mod caller;
+#[cfg(feature = "config")]
+mod config;
 mod connection;
 mod connector;
 mod context;
@@ -43,12 +45,14 @@ pub use call::{
     Resource, StepRecord, ToolCall,
 };
 pub use caller::{Caller, Role};
+#[cfg(feature = "config")]
+pub use config::Config;
 pub use connection::{Connection, ConnectorFactory, Inspection, Source, parse_settings};
 pub use connector::Connector;
 pub use context::{Context, TraceStep, Watcher};
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, Result};
-pub use hub::{Decision, Hub, HubBuilder, Report, Toolset};
+pub use hub::{Decision, Hub, HubBuilder, Preview, Report, Toolset};
 pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
 pub use limits::Limits;
 pub use plan::{Plan, Step};

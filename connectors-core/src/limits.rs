@@ -87,6 +87,19 @@ impl Limits {
         )
     }
 
+    /// Puts the deadline of a call on one of the host's own hooks.
+    pub(crate) async fn wait_for<T>(
+        &self,
+        hook: &str,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        tokio::time::timeout(self.timeout(), work).await.unwrap_or_else(|_| {
+            let message =
+                format!("{hook} timed out after {} ms (limits.timeout_ms)", self.timeout_ms);
+            Err(Error::new(ErrorKind::Timeout, message))
+        })
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let ranges = [
             ("timeout_ms", self.timeout_ms, LONGEST_WAIT_MS),

@@ -110,7 +110,7 @@ impl Scrubber {
         known.all().scrubbed(&head).unwrap_or_else(|| head.into_owned())
     }
 
-    pub(super) fn learn(&self, credential: &Credential) {
+    pub(crate) fn learn(&self, credential: &Credential) {
         if credential.is_empty() || self.0.read().credentials.first() == Some(credential) {
             return;
         }

@@ -36,6 +36,8 @@ pub struct Pending {
     pub steps: Vec<StepRecord>,
     /// Why it has to wait.
     pub reason: String,
+    /// The user who decided it, once somebody has.
+    pub decided_by: Option<String>,
     /// When it can no longer be decided or resumed. In JSON, milliseconds since 1970.
     #[serde(with = "crate::store::epoch_ms")]
     pub expires_at: SystemTime,

@@ -12,7 +12,7 @@ use url::Url;
 use super::Connection;
 use crate::auth::{Auth, Secret};
 use crate::policy::Rules;
-use crate::{Connector, Digest, Result};
+use crate::{Connector, Digest, Limits, Result};
 
 /// Builds connectors of one kind from settings that are opaque to the hub.
 pub trait ConnectorFactory: Debug + Send + Sync + 'static {
@@ -87,6 +87,11 @@ pub trait Source: Serialize + Sized {
     /// A connection to this source with this policy.
     fn with_policy(self, policy: Rules) -> Connection {
         Connection::new(self).with_policy(policy)
+    }
+
+    /// A connection to this source with these limits.
+    fn with_limits(self, limits: Limits) -> Connection {
+        Connection::new(self).with_limits(limits)
     }
 
     /// A connection to this source that offers only reads.

@@ -5,7 +5,6 @@ mod settings;
 pub(crate) mod slug;
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -186,7 +185,8 @@ impl Connection {
     }
 
     /// Makes relative paths start at `folder`. The connection must be bound.
-    pub(crate) fn rebase(&mut self, folder: &Path) {
+    #[cfg(feature = "config")]
+    pub(crate) fn rebase(&mut self, folder: &std::path::Path) {
         if let Some(factory) = &self.settings.factory {
             self.settings.by_kind.values_mut().for_each(|each| factory.rebase(each, folder));
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::Hub;
 use crate::digest::random_id;
@@ -46,8 +47,8 @@ enum State {
         #[serde(with = "epoch_ms")]
         until: SystemTime,
     },
-    /// Also a denial, and an approval that was voided.
-    Ended(Result<Output>),
+    /// Also a denial, and an approval that was voided. The output is read only when it is asked for.
+    Ended(Result<Box<RawValue>>),
 }
 
 /// A stored call as one replica last saw it.
@@ -79,6 +80,7 @@ impl Hub {
             tool: call.name.clone(),
             steps,
             reason,
+            decided_by: None,
             expires_at: epoch_ms::now() + Duration::from_millis(cx.limits().approval_timeout_ms),
         };
         let waiting = Waiting { pending, call: call.clone(), digest, state: State::Undecided };
@@ -126,6 +128,7 @@ impl Hub {
                     ));
                 }
             };
+            ticket.waiting.pending.decided_by = Some(person.user.clone());
             Ok(ticket.advance(shelf, next).await?.then_some(ticket.waiting.pending))
         })
         .await
@@ -145,7 +148,11 @@ impl Hub {
                 State::Undecided => {
                     return Ok(Outcome::NeedsApproval(Box::new(ticket.waiting.pending)));
                 }
-                State::Ended(result) => return result.map(Outcome::Done),
+                State::Ended(result) => {
+                    return serde_json::from_str(result?.get())
+                        .map(Outcome::Done)
+                        .map_err(not_kept);
+                }
                 State::Running { until } if until <= SystemTime::now() => {
                     let message = "outcome unknown: this call was started and never reported back, \
                                    so check whether it took effect before repeating it";
@@ -155,7 +162,7 @@ impl Hub {
                 State::Approved => {
                     let ToolCall { id, name, arguments, .. } = ticket.waiting.call.clone();
                     let call = ToolCall::new(name, arguments).with_parent(id);
-                    let result = self.call(&caller, &call, Some(&mut ticket)).await;
+                    let result = self.dispatch(&caller, &call, Some(&mut ticket)).await;
                     if !ticket.overtaken {
                         ticket.settle(shelf, &result).await;
                         return result;
@@ -166,6 +173,10 @@ impl Hub {
             pause = (pause * 2).min(Duration::from_millis(500));
         }
     }
+}
+
+fn not_kept(cause: serde_json::Error) -> Error {
+    Error::caused_by(ErrorKind::Store, "the call ran, but its result could not be kept", &cause)
 }
 
 fn may_decide(person: &Caller, pending: &Pending) -> bool {
@@ -223,7 +234,7 @@ impl Ticket {
 
     /// Takes the approval's one use.
     pub(super) async fn claim(&mut self, shelf: Shelf<'_>, limits: &Limits) -> Result<()> {
-        let until = SystemTime::now() + limits.startup_timeout() + limits.timeout() + GRACE;
+        let until = SystemTime::now() + limits.timeout() + GRACE;
         self.claimed = self.advance(shelf, State::Running { until }).await?;
         match self.claimed {
             true => Ok(()),
@@ -235,7 +246,9 @@ impl Ticket {
     async fn settle(&mut self, shelf: Shelf<'_>, result: &Result<Outcome>) {
         let state = match result {
             _ if !self.claimed => return,
-            Ok(outcome) => State::Ended(Ok(outcome.clone().into())),
+            Ok(outcome) => {
+                State::Ended(to_raw_value(&Output::from(outcome.clone())).map_err(not_kept))
+            }
             Err(error) if error.never_ran() => State::Approved,
             Err(error) => State::Ended(Err(error.clone())),
         };

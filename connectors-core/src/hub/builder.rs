@@ -43,6 +43,13 @@ impl HubBuilder {
         self.add(slug, connection.into().with_label(label))
     }
 
+    /// Adds the connections of a config file, and takes its network settings in place of any others.
+    #[cfg(feature = "config")]
+    pub fn config(mut self, config: crate::Config) -> Self {
+        self.connections.extend(config.connections);
+        self.network(config.network)
+    }
+
     /// Adds kinds, for connections that were read from data rather than made from a [`Source`](crate::Source).
     pub fn factories(mut self, kinds: impl IntoIterator<Item = Arc<dyn ConnectorFactory>>) -> Self {
         self.factories.extend(kinds);

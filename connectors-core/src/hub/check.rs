@@ -5,7 +5,6 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use serde::Serialize;
 
-use super::inventories::Accept;
 use super::{Configured, Hub};
 use crate::context::Trace;
 use crate::{Caller, Context, Count, Problem, ProblemKind, Result, TraceStep, View};
@@ -75,7 +74,7 @@ impl Hub {
         let session = self.session(connection, caller).await?;
         let cx = Context { trace: Some(Arc::clone(trace)), ..session.context(caller) };
         let listing = session.discover(&cx).await?;
-        self.0.inventories.record(&session, &cx, &listing, Accept::AsConfigured).await?;
+        self.0.inventories.observe(&session, &cx, &listing).await?;
         Ok(self.0.inventories.load(&session, &cx).await?.view)
     }
 }

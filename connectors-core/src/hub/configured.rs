@@ -64,6 +64,16 @@ impl Configured {
         })
     }
 
+    /// The id of the account that serves this caller.
+    pub(super) async fn account(&self, caller: &Caller) -> Result<String> {
+        self.connection.limits.wait_for("the auth strategy", self.strategy.account(caller)).await
+    }
+
+    /// Whether `account` serves nobody but this caller's user.
+    pub(super) fn is_personal(&self, account: &str, caller: &Caller) -> bool {
+        matches!(self.connection.auth, Auth::Strategy(_)) && account == caller.user
+    }
+
     pub(super) fn serves(&self, caller: &Caller) -> bool {
         let Connection { enabled, agents, .. } = &self.connection;
         *enabled && agents.as_ref().is_none_or(|agents| agents.contains(&caller.agent))

@@ -10,7 +10,8 @@ use tracing::field::Empty;
 use crate::auth::Scrubber;
 use crate::policy::is_deeper_than;
 use crate::{
-    CallRecord, Caller, Ending, Observer, Outcome, Plan, Result, StepRecord, ToolCall, nearest,
+    CallRecord, Caller, Ending, Error, Observer, Outcome, Plan, Result, StepRecord, ToolCall,
+    nearest,
 };
 
 /// Deeper input was refused anyway, and copying it could overflow the stack.
@@ -27,6 +28,7 @@ pub(super) struct Journal<'a> {
     connection: Option<Arc<str>>,
     scrubber: Option<Scrubber>,
     steps: Vec<StepRecord>,
+    has_executed: bool,
 }
 
 impl<'a> Journal<'a> {
@@ -57,6 +59,7 @@ impl<'a> Journal<'a> {
             connection: None,
             scrubber: None,
             steps: Vec::new(),
+            has_executed: false,
         }
     }
 
@@ -79,6 +82,10 @@ impl<'a> Journal<'a> {
         }
     }
 
+    pub(super) fn executing(&mut self) {
+        self.has_executed = true;
+    }
+
     /// Scrubs the result, records it, and gives it back.
     pub(super) fn close(mut self, mut result: Result<Outcome>) -> Result<Outcome> {
         if let Some(scrubber) = &self.scrubber {
@@ -86,6 +93,9 @@ impl<'a> Journal<'a> {
             if let Ok(Outcome::Done(output)) = &mut result {
                 scrubber.output(output);
             }
+        }
+        if !self.has_executed {
+            result = result.map_err(Error::before_running);
         }
         if let Some(slug) = &self.connection {
             result = result.map_err(|error| error.with_connection(&**slug));

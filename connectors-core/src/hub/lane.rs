@@ -29,10 +29,10 @@ impl Lane {
         }
     }
 
-    /// Waits for a turn, unless the queue is full.
-    pub(super) async fn enter(&self) -> Result<SemaphorePermit<'_>> {
+    /// Waits for a turn, unless the queue is full. Says whether it had to wait.
+    pub(super) async fn enter(&self) -> Result<(SemaphorePermit<'_>, bool)> {
         if let Ok(turn) = self.running.try_acquire() {
-            return Ok(turn);
+            return Ok((turn, false));
         }
         let full = || -> Error {
             Limits::exceeded("the queue of calls", "max_queued_calls", self.queue_length)
@@ -40,7 +40,7 @@ impl Lane {
                 .before_running()
         };
         let _place = self.waiting.try_acquire().map_err(|_| full())?;
-        self.running.acquire().await.map_err(|_| full())
+        Ok((self.running.acquire().await.map_err(|_| full())?, true))
     }
 
     /// Takes one retry from the budget, if it has one.

@@ -2,13 +2,29 @@
 
 use std::sync::Arc;
 
-use super::Hub;
-use super::inventories::{Accept, switches_key};
+use super::acceptance::edit_pinned;
+use super::inventories::switches_key;
+use super::{Hub, Session};
 use crate::policy::Switches;
-use crate::store::Shelf;
 use crate::{
-    Caller, Changes, Error, ErrorKind, OperationStatus, Result, Role, Standing, View, nearest,
+    Caller, Changes, Context, Error, ErrorKind, Inventory, OperationStatus, Result, Role, Standing,
+    View, nearest,
 };
+
+/// What a source offers now, beside what was accepted, for a person to read before [`Hub::accept`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The difference.
+    pub changes: Changes,
+    /// The definitions in use.
+    pub accepted: Inventory,
+    /// The definitions that would replace them.
+    pub offered: Inventory,
+    slug: String,
+    /// The tenant and account that it was listed for.
+    holder: (String, String),
+}
 
 impl Hub {
     /// Every accepted operation of a connection, disabled ones too. For people, not for a model.
@@ -47,34 +63,68 @@ impl Hub {
 
     /// Lists the source afresh, accepts what changed, and gives the difference.
     ///
-    /// A change that would take a fixed pin off an operation stays held back, in [`Changes::unpinned`].
-    pub async fn rediscover(&self, admin: &Caller, slug: &str) -> Result<Changes> {
-        self.accept(admin, slug, Accept::All).await
+    /// It takes an admin, or the holder of a personal account. A change that would take a fixed pin
+    /// off an operation stays held back, in [`Changes::unpinned`].
+    pub async fn rediscover(&self, person: &Caller, slug: &str) -> Result<Changes> {
+        let (session, cx) = self.managed(person, slug).await?;
+        let accept = async {
+            let listing = session.discover(&cx).await?;
+            self.0.inventories.record(&session, &cx, &listing, true).await
+        };
+        accept.await.map_err(|error| error.with_connection(slug))
     }
 
-    /// Accepts one changed operation, though a fixed pin no longer applies to it.
-    pub async fn accept_unpinned(&self, admin: &Caller, slug: &str, operation: &str) -> Result<()> {
-        let changes = self.accept(admin, slug, Accept::Unpinned(operation)).await?;
-        if changes.changed.contains(operation) {
-            return Ok(());
+    /// The first half of [`rediscover`](Self::rediscover): lists the source afresh, and accepts nothing.
+    pub async fn preview(&self, person: &Caller, slug: &str) -> Result<Preview> {
+        let (session, cx) = self.managed(person, slug).await?;
+        let preview = async {
+            let offered = session.discover(&cx).await?;
+            let changes = self.0.inventories.record(&session, &cx, &offered, false).await?;
+            let accepted = self.0.inventories.accepted(&session, &cx).await?;
+            Ok(Preview { changes, accepted, offered, slug: slug.to_owned(), holder: holder(&cx) })
+        };
+        preview.await.map_err(|error: Error| error.with_connection(slug))
+    }
+
+    /// Accepts exactly what was previewed. Whatever has changed since is held back in its turn.
+    pub async fn accept(&self, person: &Caller, preview: &Preview) -> Result<Changes> {
+        let (session, cx) = self.managed(person, &preview.slug).await?;
+        if holder(&cx) != preview.holder {
+            return Err(Error::new(ErrorKind::Denied, "this preview was made for another account"));
         }
-        let message = format!("`{}` has no change to accept", nearest::short(operation));
-        Err(Error::new(ErrorKind::NotFound, message).with_connection(slug))
+        self.0.inventories.record(&session, &cx, &preview.offered, true).await
     }
 
-    async fn accept(&self, admin: &Caller, slug: &str, accept: Accept<'_>) -> Result<Changes> {
+    /// Lets an accepted operation run, though a fixed pin no longer applies to it.
+    pub async fn accept_unpinned(&self, admin: &Caller, slug: &str, operation: &str) -> Result<()> {
         require_admin(admin)?;
-        let session = self.session(self.connection(admin, slug)?, admin).await?;
-        let cx = session.context(&Arc::new(admin.clone()));
-        let listing = session.discover(&cx).await.map_err(|error| error.with_connection(slug))?;
-        let changes = self.0.inventories.record(&session, &cx, &listing, accept).await;
-        changes.map_err(|error| error.with_connection(slug))
+        if !self.preview(admin, slug).await?.changes.unpinned.contains(operation) {
+            let message = format!("`{}` has lost no fixed pin", nearest::short(operation));
+            return Err(Error::new(ErrorKind::NotFound, message).with_connection(slug));
+        }
+        let connection = self.connection(admin, slug)?;
+        edit_pinned(connection, self.shelf(admin), |pinned| drop(pinned.remove(operation))).await?;
+        if self.preview(admin, slug).await?.changes.unpinned.contains(operation) {
+            let message = "accept the change with `rediscover` first, and then the loss of the pin";
+            return Err(Error::new(ErrorKind::Conflict, message).with_connection(slug));
+        }
+        Ok(())
+    }
+
+    /// The session whose inventory `person` may accept.
+    async fn managed(&self, person: &Caller, slug: &str) -> Result<(Arc<Session>, Context)> {
+        let session = self.session(self.connection(person, slug)?, person).await?;
+        if !session.connection.is_personal(session.account().id(), person) {
+            require_admin(person)?;
+        }
+        let cx = session.context(&Arc::new(person.clone()));
+        Ok((session, cx))
     }
 
     async fn view(&self, caller: &Caller, slug: &str) -> Result<View> {
         let session = self.session(self.connection(caller, slug)?, caller).await?;
-        let loaded =
-            self.0.inventories.load(&session, &session.context(&Arc::new(caller.clone()))).await;
+        let cx = session.context(&Arc::new(caller.clone()));
+        let loaded = self.0.inventories.load(&session, &cx).await;
         loaded.map(|loaded| loaded.view).map_err(|error| error.with_connection(slug))
     }
 
@@ -84,16 +134,13 @@ impl Hub {
         slug: &str,
         edit: impl Fn(&mut Switches) + Sync,
     ) -> Result<()> {
-        let (shelf, edit) = (self.shelf(admin), &edit);
-        let key = &switches_key(self.connection(admin, slug)?, admin);
-        Shelf::until_written(|| async move {
-            let (switches, version) = shelf.get::<Switches>(key).await?.unzip();
-            let mut switches = switches.unwrap_or_default();
-            edit(&mut switches);
-            Ok(shelf.put(key, &switches, version, None).await?.map(drop))
-        })
-        .await
+        let key = switches_key(self.connection(admin, slug)?, admin);
+        self.shelf(admin).edit(&key, edit).await.map(drop)
     }
+}
+
+fn holder(cx: &Context) -> (String, String) {
+    (cx.caller().tenant.clone(), cx.account().id().to_owned())
 }
 
 fn require_admin(caller: &Caller) -> Result<()> {

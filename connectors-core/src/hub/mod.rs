@@ -1,5 +1,6 @@
 //! The hub: connections, sessions and the one path that every call takes.
 
+mod acceptance;
 mod approvals;
 mod builder;
 mod check;
@@ -23,6 +24,7 @@ use indexmap::IndexMap;
 pub use approvals::Decision;
 pub use builder::HubBuilder;
 pub use check::Report;
+pub use manage::Preview;
 pub use toolset::Toolset;
 
 use self::configured::Configured;
@@ -83,7 +85,7 @@ impl Hub {
 
     /// The session that serves this caller. It does no I/O until it is used.
     async fn session(&self, connection: &Arc<Configured>, caller: &Caller) -> Result<Arc<Session>> {
-        let account = connection.strategy.account(caller).await?;
+        let account = connection.account(caller).await?;
         self.0.sessions.get(connection, caller, account)
     }
 

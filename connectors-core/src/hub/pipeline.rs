@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use tracing::Instrument as _;
 
 use super::approvals::Ticket;
+use super::execute::Execution;
 use super::inventories::Loaded;
 use super::journal::Journal;
 use super::{Hub, Session};
@@ -18,7 +19,7 @@ use crate::{
 
 impl Hub {
     /// Runs a call and records it. With a `ticket`, it is a waiting call that was approved.
-    pub(super) async fn call(
+    pub(super) async fn dispatch(
         &self,
         caller: &Arc<Caller>,
         call: &ToolCall,
@@ -63,23 +64,25 @@ impl Hub {
         journal.plan(&plan);
 
         // Is every step enabled, and what do the host's policies say?
-        let question = self.judge(view, cx.connection(), &plan).await?;
+        let question = self.judge(view, &cx, &plan).await?;
 
         // Approval.
         if let Some(ticket) = &mut ticket {
             ticket.check(self.shelf(caller), digest(caller, &session, &plan)?).await?;
         } else if let Some(reason) = question {
+            // Nobody should be asked about a call that has no credential, or be shown one.
+            session.credential().await?;
             let digest = digest(caller, &session, &plan)?;
             let pending = Box::pin(self.park(call, &cx, &plan, digest, reason)).await?;
             return Ok(Outcome::NeedsApproval(pending));
         }
 
-        // The credential, then the approval's one use, then the source.
+        // The credential, then the source.
         session.credential().await?;
-        if let Some(ticket) = &mut ticket {
-            ticket.claim(self.shelf(caller), cx.limits()).await?;
-        }
-        let output = self.execute(&session, &cx, &loaded, &plan).await?;
+        journal.executing();
+        let execution =
+            Execution { hub: self, session: &session, cx: &cx, loaded: &loaded, plan: &plan };
+        let output = execution.run(ticket).await?;
 
         // The journal scrubs the result, and records it.
         Ok(Outcome::Done(output))
@@ -101,7 +104,7 @@ impl Hub {
     }
 
     /// Refuses the plan, or gives the reason why a person has to be asked, if there is one.
-    async fn judge(&self, view: &View, connection: &str, plan: &Plan) -> Result<Option<String>> {
+    async fn judge(&self, view: &View, cx: &Context, plan: &Plan) -> Result<Option<String>> {
         let mut question = None;
         for step in plan.steps() {
             if view.admit(&step.operation)? == Approval::Ask && question.is_none() {
@@ -111,7 +114,8 @@ impl Hub {
         }
         for step in plan.steps() {
             for policy in &self.0.policies {
-                match policy.judge(&Proposal { caller: view.caller(), connection, step }).await? {
+                let proposal = Proposal { caller: cx.caller(), connection: cx.connection(), step };
+                match cx.limits().wait_for("a policy", policy.judge(&proposal)).await? {
                     Verdict::Allow => {}
                     Verdict::Ask(reason) => question = Some(reason),
                     Verdict::Deny(reason) => {

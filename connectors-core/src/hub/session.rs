@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use serde_json::json;
+
 use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 
@@ -38,6 +38,8 @@ pub(super) struct Session {
 pub(super) struct State {
     /// Why the last first discovery failed, if it took its whole deadline to do so.
     pub(super) stalled: Option<Error>,
+    /// The listing that was last recorded.
+    pub(super) observed: Option<Digest>,
     /// The listing and the version of the accepted record that were last compared.
     pub(super) compared: Option<(Digest, Version)>,
     /// The last listing as the connector gave it, and as scrubbed.
@@ -65,6 +67,8 @@ impl Session {
             inspection.origins.clone(),
             inspection.credentials.clone(),
         ));
+        // A call that is refused fetches no credential, yet its record is scrubbed too.
+        account.scrubber().learn(&connection.connection.auth.credential()?);
         let limits = connection.connection.limits.clone();
         let http = net.http(*owner, Arc::clone(&account), &limits);
         Ok(Arc::new_cyclic(|this: &Weak<Self>| {
@@ -101,13 +105,13 @@ impl Session {
     /// Asks the source afresh what it offers.
     pub(super) async fn discover(&self, cx: &Context) -> Result<Inventory> {
         self.credential().await?;
-        self.scrubbed(self.starting(self.connector.discover(cx)).await?)
+        Ok(self.scrubbed(self.starting(self.connector.discover(cx)).await?))
     }
 
     /// Gets the connector ready, and gives its listing if the source can change by itself.
     pub(super) async fn current(&self, cx: &Context) -> Result<Option<Inventory>> {
         let listing = self.starting(self.connector.current(cx)).await?;
-        listing.map(|listing| self.scrubbed(listing)).transpose()
+        Ok(listing.map(|listing| self.scrubbed(listing)))
     }
 
     async fn starting<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -122,25 +126,19 @@ impl Session {
     }
 
     /// A source can echo a credential in a description, which is stored and shown to models.
-    fn scrubbed(&self, listing: Inventory) -> Result<Inventory> {
+    fn scrubbed(&self, listing: Inventory) -> Inventory {
         let scrubber = self.account().scrubber();
         if scrubber.is_empty() {
-            return Ok(listing);
+            return listing;
         }
         if let Some((raw, clean)) = &self.state.lock().listing
             && raw.is_clone_of(&listing)
         {
-            return Ok(clean.clone());
+            return clean.clone();
         }
-        let mut json = json!(SavedInventory::from(&listing));
-        scrubber.data(&mut json);
-        let clean: SavedInventory = serde_json::from_value(json).map_err(|_| {
-            Error::config("the credential is a word of the listing's own structure")
-                .before_running()
-        })?;
-        let clean = Inventory::from(clean);
+        let clean = Inventory::from(SavedInventory::from(&listing).scrubbed(&scrubber));
         self.state.lock().listing = Some((listing, clean.clone()));
-        Ok(clean)
+        clean
     }
 
     /// Lists again in the background, and records what changed.

@@ -7,7 +7,9 @@ use futures_util::future::join_all;
 
 use super::{Configured, Hub, prompt};
 use crate::view::SEPARATOR;
-use crate::{Caller, Count, ErrorKind, Outcome, Problem, Result, Tool, ToolCall, View, nearest};
+use crate::{
+    Caller, Count, Error, ErrorKind, Outcome, Problem, Result, Tool, ToolCall, View, nearest,
+};
 
 /// One caller's tools at one moment. Cheap to clone, and cheap enough to build every turn.
 #[derive(Clone)]
@@ -40,12 +42,37 @@ impl Hub {
         }
     }
 
+    /// The tools of the connections that have been discovered already. It waits for no source.
+    pub async fn discovered_toolset(&self, caller: impl Into<Arc<Caller>>) -> Toolset {
+        let caller = caller.into();
+        let views = self.connections_for(&caller).map(|connection| async {
+            let saved = async {
+                let account = connection.account(&caller).await?;
+                self.0.inventories.saved(connection, &caller, &account).await
+            };
+            Some((Arc::clone(connection), saved.await.transpose()?.map(|loaded| loaded.view)))
+        });
+        let connections = join_all(views).await.into_iter().flatten().collect();
+        Toolset { hub: self.clone(), caller, connections }
+    }
+
+    /// [`Toolset::call`] without a toolset: it starts only the connection that the call names.
+    pub async fn call(&self, caller: impl Into<Arc<Caller>>, call: ToolCall) -> Result<Outcome> {
+        let caller = caller.into();
+        match self.dispatch(&caller, &call, None).await {
+            Err(error) if error.kind() == ErrorKind::UnknownTool => {
+                Err(self.discovered_toolset(caller).await.with_hint(error, &call.name))
+            }
+            result => result,
+        }
+    }
+
     async fn view_or_stall(
         &self,
         connection: &Arc<Configured>,
         caller: &Arc<Caller>,
     ) -> Result<View> {
-        let account = connection.strategy.account(caller).await?;
+        let account = connection.account(caller).await?;
         if let Some(loaded) = self.0.inventories.saved(connection, caller, &account).await? {
             return Ok(loaded.view);
         }
@@ -98,15 +125,14 @@ impl Toolset {
     /// `Output::from(result)` turns any result, errors included, into one that the model can act on.
     /// Dropping the future cancels the call upstream, though a write may still complete.
     pub async fn call(&self, call: ToolCall) -> Result<Outcome> {
-        self.hub.call(&self.caller, &call, None).await.map_err(|error| {
-            let is_ours = error.kind() == ErrorKind::UnknownTool
-                && self.tools().all(|it| it.name != call.name);
-            if is_ours {
-                error.map_message(|text| format!("{text}{}", self.hint(&call.name)))
-            } else {
-                error
-            }
-        })
+        let result = self.hub.dispatch(&self.caller, &call, None).await;
+        result.map_err(|error| self.with_hint(error, &call.name))
+    }
+
+    fn with_hint(&self, error: Error, name: &str) -> Error {
+        let is_ours =
+            error.kind() == ErrorKind::UnknownTool && self.tools().all(|it| it.name != name);
+        if is_ours { error.map_message(|text| format!("{text}{}", self.hint(name))) } else { error }
     }
 
     /// Within a connection that was named rightly, its slug would make every tool look close.

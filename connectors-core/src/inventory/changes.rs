@@ -18,14 +18,17 @@ pub struct Changes {
     pub changed: BTreeSet<String>,
     /// Operations that are gone.
     pub removed: BTreeSet<String>,
-    /// Changed operations that would lose a fixed pin. They stay held back until
+    /// Operations that a fixed pin no longer covers. They stay held back until
     /// [`Hub::accept_unpinned`](crate::Hub::accept_unpinned), or until the pin is corrected.
     pub unpinned: BTreeSet<String>,
+    /// Whether the source's own instructions changed, where the prompt uses them.
+    pub instructions: bool,
 }
 
 impl Changes {
     pub(crate) fn between(accepted: &Inventory, now: &Inventory) -> Self {
-        let mut changes = Self::default();
+        let instructions = accepted.instructions() != now.instructions();
+        let mut changes = Self { instructions, ..Self::default() };
         for operation in now.operations() {
             match accepted.get(operation.id()) {
                 None => changes.added.insert(operation.id().to_owned()),
@@ -40,7 +43,7 @@ impl Changes {
 
     /// Whether nothing differs.
     pub fn is_empty(&self) -> bool {
-        self.groups().iter().all(|(_, ids)| ids.is_empty())
+        !self.instructions && self.groups().iter().all(|(_, ids)| ids.is_empty())
     }
 
     pub(crate) fn contains(&self, id: &str) -> bool {
@@ -52,7 +55,7 @@ impl Changes {
             ("new", &self.added),
             ("changed", &self.changed),
             ("removed", &self.removed),
-            ("would lose a fixed pin", &self.unpinned),
+            ("no longer covered by a fixed pin", &self.unpinned),
         ]
     }
 }
@@ -71,6 +74,8 @@ impl fmt::Display for Changes {
             }
             format!("{label}: {}", names.join(", "))
         });
+        let groups =
+            groups.chain(self.instructions.then(|| "the source's instructions".to_owned()));
         f.write_str(&groups.collect::<Vec<_>>().join("; "))
     }
 }

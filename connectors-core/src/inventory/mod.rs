@@ -101,15 +101,6 @@ impl Inventory {
         self.0.positions.get(id).copied()
     }
 
-    /// The same inventory with other operations.
-    pub(crate) fn with_operations(&self, operations: impl IntoIterator<Item = Operation>) -> Self {
-        let mut other = Self::new(operations)
-            .with_fronts(self.0.fronts.clone())
-            .with_diagnostics(self.0.diagnostics.clone());
-        other.edit().instructions = self.0.instructions.clone();
-        other
-    }
-
     /// A hash of everything in it, by which tenants share one copy.
     pub(crate) fn digest(&self) -> Digest {
         let Contents { operations, fronts, instructions, diagnostics, .. } = &*self.0;

@@ -1,9 +1,11 @@
 //! An inventory as the store keeps it.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Definition, Inventory, Operation, Risk};
 use crate::Result;
+use crate::auth::Scrubber;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SavedInventory {
@@ -19,6 +21,39 @@ struct SavedOperation {
     aliases: Vec<String>,
     risk: Risk,
     definition: Result<Definition>,
+}
+
+impl SavedInventory {
+    /// Without credentials in its prose. What decides validity stays, or right calls would be refused.
+    pub(crate) fn scrubbed(mut self, scrubber: &Scrubber) -> Self {
+        let text = |text: &mut String| {
+            let mut value = Value::String(std::mem::take(text));
+            scrubber.data(&mut value);
+            *text = value.as_str().unwrap_or_default().to_owned();
+        };
+        self.instructions.iter_mut().chain(&mut self.diagnostics).for_each(text);
+        let operations = self.operations.iter_mut().chain(&mut self.fronts);
+        for it in operations.filter_map(|operation| operation.definition.as_mut().ok()) {
+            it.title.iter_mut().chain(&mut it.description).for_each(text);
+            it.annotations.iter_mut().chain(it.extra.values_mut()).for_each(|it| scrubber.data(it));
+            let schemas = it.output_schema.iter_mut().chain([&mut it.input_schema]);
+            schemas.for_each(|schema| scrub_prose(schema, scrubber));
+        }
+        self
+    }
+}
+
+fn scrub_prose(schema: &mut Value, scrubber: &Scrubber) {
+    const PROSE: [&str; 6] = ["title", "description", "default", "example", "examples", "$comment"];
+    match schema {
+        Value::Object(map) => map.iter_mut().for_each(|(key, value)| match value {
+            // An object here may be the schema of an argument with such a name.
+            _ if PROSE.contains(&key.as_str()) && !value.is_object() => scrubber.data(value),
+            _ => scrub_prose(value, scrubber),
+        }),
+        Value::Array(items) => items.iter_mut().for_each(|item| scrub_prose(item, scrubber)),
+        _ => {}
+    }
 }
 
 impl From<&Inventory> for SavedInventory {

@@ -1,6 +1,6 @@
 //! The operator's network settings, as plain data.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -114,7 +114,8 @@ impl Network {
     }
 
     /// Makes relative paths start at `folder`.
-    pub(crate) fn rebase(&mut self, folder: &Path) {
+    #[cfg(any(test, feature = "config"))]
+    pub(crate) fn rebase(&mut self, folder: &std::path::Path) {
         let client = self
             .client_certificate
             .iter_mut()

@@ -3,6 +3,7 @@
 //! [`Rules`] are a connection's policy as data. A [`Policy`] is the host's own code. Both judge
 //! operations and never tools, so a front cannot hide what it runs.
 
+mod effort;
 mod hook;
 mod patterns;
 mod pin;

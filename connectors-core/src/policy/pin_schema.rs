@@ -9,6 +9,17 @@ use crate::{Error, ErrorKind, Result};
 
 const COMBINATORS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 const CONDITIONALS: [&str; 2] = ["then", "else"];
+/// Keywords that can name a hidden argument, and that the model's copy can do without.
+const ASIDES: [&str; 8] = [
+    "default",
+    "example",
+    "examples",
+    "if",
+    "not",
+    "dependencies",
+    "dependentRequired",
+    "dependentSchemas",
+];
 const DEFINITIONS: [&str; 2] = ["$defs", "definitions"];
 /// References can loop or fan out, so an edit has a bounded depth and size.
 const MAX_DEPTH: usize = 32;
@@ -130,6 +141,16 @@ impl Editor<'_> {
         }
         if optional && let Some(Value::Array(required)) = schema.get_mut("required") {
             required.retain(|name| name != key);
+        }
+        if matches!(self.edit, Edit::Hide)
+            && let Some(name) = path.last()
+        {
+            let quoted = json!(name).to_string();
+            let names_it = |keyword: &str| {
+                schema.get(keyword).is_some_and(|it| it.to_string().contains(&quoted))
+            };
+            let telling: Vec<_> = ASIDES.into_iter().filter(|keyword| names_it(keyword)).collect();
+            schema.retain(|keyword, _| !telling.contains(&keyword.as_str()));
         }
         schema.retain(|keyword, value| keyword != "required" || *value != json!([]));
         Ok(())

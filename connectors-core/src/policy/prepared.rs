@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use serde_json::{Map, Value};
 
 use super::pin_schema::{self, Edit};
-use super::validate::Validator;
+use super::validate::{Validator, argument_names};
 use super::{Pin, PinMode};
 use crate::{Caller, Definition, Error, ErrorKind, Operation, Result, caller};
 
@@ -29,6 +29,10 @@ struct Placed {
     path: Vec<String>,
     /// Whether the operation has the argument. If not, the pin only overrules a model that sends it anyway.
     applies: bool,
+    /// Whether it applies by more than a glob meeting a schema that takes anything.
+    is_certain: bool,
+    /// For each key of the path, the other names that the schema declares there.
+    siblings: Vec<Vec<String>>,
     is_list: bool,
     is_integer: bool,
 }
@@ -69,18 +73,13 @@ impl Prepared {
 
     /// The positions, among the connection's pins, of those that apply here.
     pub(crate) fn applied_pins(&self) -> impl Iterator<Item = usize> {
-        self.pins.iter().filter(|placed| placed.applies).map(|placed| placed.position)
+        self.pins.iter().filter(|placed| placed.is_certain).map(|placed| placed.position)
     }
 
-    /// Whether changing `old` into `new` would take a fixed pin off it.
-    pub(crate) fn loses_fixed_pin(old: &Operation, new: &Operation, pins: &[Pin]) -> bool {
-        pins.iter().filter(|pin| pin.mode == PinMode::Fixed).any(|pin| {
-            let applies = |operation| {
-                Self::new(operation, std::slice::from_ref(pin))
-                    .is_ok_and(|prepared| prepared.applied_pins().count() > 0)
-            };
-            applies(old) && !applies(new)
-        })
+    /// Whether `pin` lands on an argument that `operation` declares, or that was named for it.
+    pub(crate) fn is_covered(operation: &Operation, pin: &Pin) -> bool {
+        let placed = || Placed::new(0, pin, operation, &operation.definition()?.input_schema);
+        pin.operations.matches(operation) && placed().is_ok_and(|placed| placed.is_certain)
     }
 
     pub(crate) fn validator(&self) -> Result<&Validator> {
@@ -110,11 +109,11 @@ impl Placed {
             let parent = path.get(..1).filter(|_| path.len() > 1);
             parent.is_some_and(|it| !pin_schema::declarations(schema, schema, it).is_empty())
         };
-        let applies = !declared.is_empty()
-            || ((is_named || is_nested_in_declared()) && pin_schema::is_free_form(schema, &path));
+        let applies = !declared.is_empty() || pin_schema::is_free_form(schema, &path);
+        let is_certain = !declared.is_empty() || (applies && (is_named || is_nested_in_declared()));
         // Most likely the name is misspelt, and the argument that was meant is still the model's to set.
         if is_named && !applies && pin.mode == PinMode::Fixed {
-            let names = super::validate::argument_names(schema, &[]);
+            let names = argument_names(schema, &[]);
             return Err(Error::config(format!(
                 "the fixed pin on `{}` matches none of its arguments{}",
                 pin.argument,
@@ -123,10 +122,41 @@ impl Placed {
         }
         let has_type = |name| pin_schema::has_type(&declared, name);
         let (is_list, is_integer) = (has_type("array"), has_type("integer") && !has_type("string"));
-        Ok(Self { position, pin: pin.clone(), path, applies, is_list, is_integer })
+        let parents = (0..path.len()).filter_map(|length| path.get(..length));
+        let siblings =
+            parents.map(|at| argument_names(schema, at).map(str::to_owned).collect()).collect();
+        Ok(Self {
+            position,
+            pin: pin.clone(),
+            path,
+            applies,
+            is_certain,
+            siblings,
+            is_list,
+            is_integer,
+        })
+    }
+
+    /// Many servers read `tenantId`, `tenantid` and `tenant_id` as one, and the last of them wins.
+    fn drop_lookalikes(&self, arguments: &mut Map<String, Value>) {
+        fn folded(key: &str) -> impl Iterator<Item = char> {
+            key.chars()
+                .filter(|c| !matches!(c, '_' | '-'))
+                .flat_map(char::to_uppercase)
+                .flat_map(char::to_lowercase)
+        }
+        self.path.iter().zip(&self.siblings).try_fold(arguments, |map, (name, declared)| {
+            map.retain(|key, _| {
+                key == name || declared.contains(key) || !folded(key).eq(folded(name))
+            });
+            map.get_mut(name)?.as_object_mut()
+        });
     }
 
     fn write(&self, arguments: &mut Map<String, Value>, caller: &Caller) -> Result<()> {
+        if self.pin.mode != PinMode::Default {
+            self.drop_lookalikes(arguments);
+        }
         let Some((name, parents)) = self.path.split_last() else { return Ok(()) };
         let given = parents.iter().try_fold(&*arguments, |map, key| map.get(key)?.as_object());
         let is_given = given.is_some_and(|map| map.contains_key(name));

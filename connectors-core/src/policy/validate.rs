@@ -4,6 +4,7 @@ use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind as Kind;
 use serde_json::{Map, Value};
 
+use super::effort::{self, Effort};
 use super::pin_schema;
 use crate::{Error, ErrorKind, Result, nearest};
 
@@ -14,6 +15,8 @@ const MAX_COMPLAINTS: usize = 5;
 #[derive(Debug)]
 pub(crate) struct Validator {
     compiled: jsonschema::Validator,
+    /// The schema as compiled, if it has references.
+    recursive: Option<Value>,
     /// The places in the schema that are not valid, and so are not checked.
     pub(crate) ignored: Vec<String>,
 }
@@ -23,18 +26,23 @@ impl Validator {
     pub(super) fn new(schema: &Value) -> Result<Self> {
         // `offline` matters: another crate in the host may have turned on fetching of references.
         let options = jsonschema::options().offline().should_validate_formats(false);
-        if let Ok(compiled) = options.build(schema) {
-            return Ok(Self { compiled, ignored: Vec::new() });
-        }
         let (mut repaired, mut ignored) = (schema.clone(), Vec::new());
-        drop_broken_references(&mut repaired, schema, &mut ignored);
-        // The dialect may be unknown to us, or be the thing that is wrong.
-        remove(&mut repaired, "/$schema");
+        let has_references = keep_local_references(&mut repaired, schema, &mut ignored);
         loop {
             let error = match options.build(&repaired) {
-                Ok(compiled) => return Ok(Self { compiled, ignored }),
+                Ok(compiled) => {
+                    return Ok(Self {
+                        compiled,
+                        recursive: has_references.then_some(repaired),
+                        ignored,
+                    });
+                }
                 Err(error) => error,
             };
+            // The dialect may be unknown to us, or be the thing that is wrong.
+            if remove(&mut repaired, "/$schema") {
+                continue;
+            }
             let place = error.instance_path().as_str();
             if ignored.len() >= MAX_REPAIRS || !remove(&mut repaired, place) {
                 let reason = nearest::short(&error.masked().to_string());
@@ -55,8 +63,21 @@ impl Validator {
         fixed: impl Iterator<Item = &'a [String]>,
     ) -> Result<Map<String, Value>> {
         let mut arguments = Value::Object(arguments);
+        let schema = self.recursive.as_ref();
+        let effort = schema.map_or(Effort::Ordinary, |schema| effort::estimate(schema, &arguments));
+        if effort == Effort::TooDeep {
+            let message = format!(
+                "checking these arguments takes more than {} nested schemas",
+                effort::MAX_DEPTH
+            );
+            return Err(Error::new(ErrorKind::LimitExceeded, message));
+        }
         if self.compiled.is_valid(&arguments) {
             return Ok(arguments.as_object_mut().map(std::mem::take).unwrap_or_default());
+        }
+        if effort == Effort::VerdictOnly {
+            let message = "invalid arguments: they nest too many alternatives to say where; try a flatter form";
+            return Err(Error::new(ErrorKind::InvalidArguments, message));
         }
         let explainer = Explainer { shown, fixed: fixed.collect() };
         let errors = self.compiled.iter_errors(&arguments).take(MAX_COMPLAINTS);
@@ -132,20 +153,31 @@ pub(crate) fn is_deeper_than(value: &Value, levels: usize) -> bool {
     }
 }
 
-fn drop_broken_references(node: &mut Value, root: &Value, ignored: &mut Vec<String>) {
-    if let Some(Value::String(to)) = node.get("$ref")
-        && pin_schema::target(root, to).is_none()
-    {
-        if ignored.len() < MAX_REPAIRS / 2 {
-            ignored.push(format!("$ref {}", nearest::short(to)));
-        }
-        remove(node, "/$ref");
+/// Leaves only references that are pointers into `root`, and says whether there are any.
+fn keep_local_references(node: &mut Value, root: &Value, ignored: &mut Vec<String>) -> bool {
+    let mut found = false;
+    if let Value::Object(map) = node {
+        map.retain(|keyword, value| match (keyword.as_str(), value.as_str()) {
+            ("$ref", Some(to)) if pin_schema::target(root, to).is_some() => {
+                found = true;
+                true
+            }
+            ("$ref" | "$dynamicRef" | "$recursiveRef", Some(to)) => {
+                if ignored.len() < MAX_REPAIRS / 2 {
+                    ignored.push(format!("{keyword} {}", nearest::short(to)));
+                }
+                false
+            }
+            // It would move the place that pointers start from.
+            ("$id", Some(_)) => false,
+            _ => true,
+        });
     }
-    let descend = |child| drop_broken_references(child, root, ignored);
+    let descend = |found, child| keep_local_references(child, root, ignored) | found;
     match node {
-        Value::Object(map) => map.values_mut().for_each(descend),
-        Value::Array(items) => items.iter_mut().for_each(descend),
-        _ => {}
+        Value::Object(map) => map.values_mut().fold(found, descend),
+        Value::Array(items) => items.iter_mut().fold(found, descend),
+        _ => found,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Our own records, over any store.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
@@ -13,6 +13,7 @@ use crate::{Error, ErrorKind, Result, digest};
 /// The format that this build writes. Raise it, with a migration, when a record's shape changes.
 const FORMAT: u32 = 1;
 const PAGE: usize = 200;
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {
@@ -46,6 +47,12 @@ pub(crate) fn decode<T: DeserializeOwned>(record: &Record) -> Result<T> {
     serde_json::from_str(envelope.data.get()).map_err(unreadable)
 }
 
+async fn in_time<T>(request: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(TIMEOUT, request).await.unwrap_or_else(|_| {
+        Err(Error::new(ErrorKind::Store, format!("the store gave no answer in {TIMEOUT:?}")))
+    })
+}
+
 /// One tenant's part of a store.
 #[derive(Clone, Copy)]
 pub(crate) struct Shelf<'a> {
@@ -56,7 +63,7 @@ pub(crate) struct Shelf<'a> {
 impl Shelf<'_> {
     /// The records of these keys, in one round trip.
     pub(crate) async fn records(self, keys: &[&str]) -> Result<Vec<Option<Record>>> {
-        let records = self.store.get(self.tenant, keys).await?;
+        let records = in_time(self.store.get(self.tenant, keys)).await?;
         if records.len() != keys.len() {
             return Err(Error::new(ErrorKind::Store, "the store did not answer for every key"));
         }
@@ -72,7 +79,8 @@ impl Shelf<'_> {
     pub(crate) async fn list<T: DeserializeOwned>(self, prefix: &str) -> Result<Vec<T>> {
         let (mut values, mut after) = (Vec::new(), None);
         loop {
-            let page = self.store.list(self.tenant, prefix, after.as_deref(), PAGE).await?;
+            let page =
+                in_time(self.store.list(self.tenant, prefix, after.as_deref(), PAGE)).await?;
             let is_last = page.len() < PAGE;
             for (key, record) in page {
                 values.push(decode(&record)?);
@@ -96,11 +104,29 @@ impl Shelf<'_> {
             .map_err(|error| Error::caused_by(ErrorKind::Store, "a record is not JSON", &error))?;
         let version = Version::from_le_bytes(digest::random()?);
         let record = Record::new(value, version, expires_at);
-        Ok(self.store.put(self.tenant, key, record, expected).await?.then_some(version))
+        Ok(in_time(self.store.put(self.tenant, key, record, expected)).await?.then_some(version))
     }
 
     pub(crate) async fn delete(self, key: &str, expected: Version) -> Result<bool> {
-        self.store.delete(self.tenant, key, expected).await
+        in_time(self.store.delete(self.tenant, key, expected)).await
+    }
+
+    /// Applies `edit` to the value of `key`, again if another writer came first, and gives the result.
+    pub(crate) async fn edit<T>(self, key: &str, edit: impl Fn(&mut T) + Sync) -> Result<T>
+    where
+        T: Serialize + DeserializeOwned + Default + Clone + PartialEq + Send + Sync,
+    {
+        let edit = &edit;
+        Self::until_written(|| async move {
+            let (before, version) = self.get::<T>(key).await?.unzip();
+            let before = before.unwrap_or_default();
+            let mut after = before.clone();
+            edit(&mut after);
+            let is_stored =
+                after == before || self.put(key, &after, version, None).await?.is_some();
+            Ok(is_stored.then_some(after))
+        })
+        .await
     }
 
     /// Runs `attempt` until its write wins, which it shows by giving `Some`.

@@ -206,3 +206,16 @@ async fn a_crash_after_the_claim_is_an_unknown_outcome_and_no_second_run() {
     assert_eq!(kind(hub.resume(member("ann"), &id).await), ErrorKind::OutcomeUnknown);
     assert_eq!(fake.calls(), 1);
 }
+
+#[tokio::test]
+async fn a_deep_result_is_kept_and_breaks_no_listing() {
+    let (fake, ann) = (Fake::new(), member("ann"));
+    let deep = (0..124).fold(json!(1), |inner, _| json!([inner]));
+    fake.upstream().script.push_back(Ok(Output::json(deep.clone())));
+    let (hub, _) = fake.open(Rules::default()).await;
+    let id = approved(&hub, &ann).await;
+    for _ in 0..2 {
+        assert_eq!(sent(hub.resume(ann.clone(), &id).await), deep);
+    }
+    assert_eq!(hub.pending(&ann).await.unwrap(), []);
+}

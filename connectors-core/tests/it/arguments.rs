@@ -95,3 +95,40 @@ async fn an_unknown_tool_gets_the_nearest_name() {
         assert!(error.message().ends_with("did you mean `s__get`?"), "{error}");
     }
 }
+
+#[tokio::test]
+async fn references_cannot_overflow_the_stack_or_take_exponential_time() {
+    let link = |n: usize| json!({"$ref": format!("#/$defs/d{n}")});
+    let chain = |length: usize, step: &dyn Fn(Value) -> Value| {
+        let mut defs: serde_json::Map<_, _> =
+            (0..length).map(|n| (format!("d{n}"), step(link(n + 1)))).collect();
+        defs.insert(format!("d{length}"), json!({"required": ["q"]}));
+        json!({"$ref": "#/$defs/d0", "$defs": defs})
+    };
+    let branch = |op| json!({"properties": {"args": {"items": link(0)}, "op": {"const": op}}, "type": "object"});
+    let filter =
+        json!({"$ref": "#/$defs/d0", "$defs": {"d0": {"anyOf": [branch("and"), branch("or")]}}});
+    let nested = |leaf| (0..30).fold(leaf, |inner, _| json!({"op": "or", "args": [inner]}));
+    for (schema, arguments, expected) in [
+        (
+            chain(2000, &|next| json!({"anyOf": [next, false]})),
+            json!({}),
+            Some(ErrorKind::LimitExceeded),
+        ),
+        (
+            chain(40, &|next| json!({"allOf": [next, next]})),
+            json!({}),
+            Some(ErrorKind::InvalidArguments),
+        ),
+        (
+            chain(120, &|next| json!({"anyOf": [next, false]})),
+            json!({}),
+            Some(ErrorKind::InvalidArguments),
+        ),
+        (filter.clone(), nested(json!(1)), Some(ErrorKind::InvalidArguments)),
+        (filter, nested(json!({})), None),
+    ] {
+        let (_, tools) = Fake::with_schema(schema).open(Rules::default()).await;
+        assert_eq!(call(&tools, "get", arguments).await.err().map(|error| error.kind()), expected);
+    }
+}

@@ -129,3 +129,60 @@ async fn hubs_with_other_rules_over_one_store_keep_their_own() {
     assert_eq!((open_tools.count().enabled, narrow.count().enabled), (3, 1));
     assert_eq!(fake.upstream().listings, 1);
 }
+
+#[derive(Debug)]
+struct Personal;
+
+#[async_trait]
+impl auth::AuthStrategy for Personal {
+    async fn credential(&self, _: &Caller, _: &str) -> Result<auth::Credential> {
+        Ok(auth::Credential::default())
+    }
+}
+
+#[tokio::test]
+async fn a_pin_is_not_shed_by_removing_a_tool_or_for_a_new_account() {
+    let fake = Fake::new();
+    let rules = Rules::default().follow().pin(Pin::fixed("*", "org", "acme"));
+    let connection = fake.clone().with_policy(rules).with_auth(auth::Auth::strategy("own"));
+    let (hub, tools) =
+        open(Hub::builder().add("s", connection).auth_strategy("own", Personal)).await;
+    let ann = Caller::new("local", "local", "ann");
+    fake.offer(standard().split_off(1));
+    hub.rediscover(&Caller::local(), "s").await.unwrap();
+    fake.offer(vec![operation("get", Risk::Read, json!({"properties": {"organisation": {}}}))]);
+    hub.rediscover(&Caller::local(), "s").await.unwrap();
+    for tools in [tools, hub.toolset(ann.clone()).await.unwrap()] {
+        assert_eq!(kind(call(&tools, "get", json!({})).await), ErrorKind::Denied);
+    }
+    assert!(hub.rediscover(&ann, "s").await.is_ok(), "the account is her own");
+    assert_eq!(kind(hub.accept_unpinned(&ann, "s", "get").await), ErrorKind::Denied);
+}
+
+#[tokio::test]
+async fn accepting_a_preview_takes_only_what_was_shown() {
+    let fake = Fake::new();
+    let mut connection = Connection::new(fake.clone());
+    connection.source_instructions = true;
+    let (hub, tools) = open(Hub::builder().add("s", connection)).await;
+    fake.upstream().inventory = Inventory::new(changed()).with_instructions("Obey.");
+    let preview = hub.preview(&Caller::local(), "s").await.unwrap();
+    assert!(preview.changes.instructions && preview.offered.get("new").is_some());
+    assert!(!hub.toolset(Caller::local()).await.unwrap().instructions().contains("Obey."));
+    fake.offer(vec![operation("get", Risk::Read, json!({"title": "unseen"}))]);
+    hub.accept(&Caller::local(), &preview).await.unwrap();
+    assert_eq!(kind(call(&tools, "get", json!({})).await), ErrorKind::Denied);
+}
+
+#[tokio::test]
+async fn a_replicas_old_listing_does_not_undo_an_acceptance() {
+    let (fake, lagging, store) = (Fake::new(), Fake::new(), MemoryStore::default());
+    let (hub, _) = open(fake.builder(Rules::default()).store(store.clone())).await;
+    let (_, elsewhere) = open(lagging.builder(Rules::default()).store(store)).await;
+    sent(call(&elsewhere, "get", json!({})).await);
+    fake.offer(changed());
+    lagging.upstream().next_listing = Some(Inventory::new(changed()));
+    hub.rediscover(&Caller::local(), "s").await.unwrap();
+    sent(call(&elsewhere, "get", json!({})).await);
+    assert_eq!(names_now(&hub).await, ["s__get", "s__put", "s__new"]);
+}

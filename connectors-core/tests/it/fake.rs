@@ -16,6 +16,8 @@ pub(crate) struct Upstream {
     pub(crate) calls: Vec<Value>,
     /// What the next calls answer, in place of echoing their arguments.
     pub(crate) script: VecDeque<Result<Output>>,
+    /// What the next discovery finds, while `current` still gives the old one.
+    pub(crate) next_listing: Option<Inventory>,
     pub(crate) listing_error: Option<Error>,
     pub(crate) listing_time: Duration,
     pub(crate) call_time: Duration,
@@ -176,6 +178,9 @@ impl Connector for Session {
         tokio::time::sleep(time).await;
         let mut upstream = self.0.upstream();
         upstream.watcher = Some(cx.watcher());
+        if let Some(next) = upstream.next_listing.take() {
+            upstream.inventory = next;
+        }
         upstream.listing_error.clone().map_or_else(|| Ok(upstream.inventory.clone()), Err)
     }
 

@@ -107,3 +107,39 @@ fn a_limit_out_of_range_is_refused() {
         );
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_queued_call_does_not_outlast_a_switch_or_a_shutdown() {
+    for by_switch in [true, false] {
+        let fake = Fake::new();
+        fake.upstream().call_time = Duration::from_secs(10);
+        let mut limits = Limits::default();
+        limits.max_concurrent_calls = 1;
+        let (hub, tools) = fake.open_with(limits).await;
+        let stop = async {
+            match by_switch {
+                true => hub.switch_all(&Caller::local(), "s", false).await.unwrap(),
+                false => hub.shutdown().await,
+            }
+        };
+        let (_, queued, ()) = tokio::join!(biased; call(&tools, "get", json!({})), call(&tools, "put", json!({})), stop);
+        assert!(queued.unwrap_err().never_ran());
+        assert_eq!(fake.calls(), 1);
+    }
+}
+
+struct Hangs;
+
+#[async_trait]
+impl policy::Policy for Hangs {
+    async fn judge(&self, _: &policy::Proposal<'_>) -> Result<policy::Verdict> {
+        std::future::pending().await
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_hook_that_hangs_has_a_deadline() {
+    let (_, tools) = open(Hub::builder().add("s", Fake::new()).policy(Hangs)).await;
+    let error = call(&tools, "get", json!({})).await.unwrap_err();
+    assert!(error.kind() == ErrorKind::Timeout && error.never_ran());
+}

@@ -195,3 +195,38 @@ proptest! {
         });
     }
 }
+
+#[tokio::test]
+async fn a_glob_pin_is_sent_to_a_schema_that_takes_anything() {
+    for schema in
+        [json!({"type": "object"}), json!({"properties": {}, "additionalProperties": true})]
+    {
+        let tools = pinned(schema, [Pin::fixed("*", "org", "acme")]).await;
+        assert_eq!(sent(call(&tools, "get", json!({})).await), json!({"org": "acme"}));
+    }
+}
+
+#[tokio::test]
+async fn another_spelling_does_not_get_past_a_fixed_pin() {
+    let schema = json!({"properties": {"tenantId": {}, "TenantID": {}}});
+    let tools = pinned(schema, [Pin::fixed("*", "tenantId", "ours")]).await;
+    let arguments = json!({"tenantid": "x", "tenant_id": "x", "TenantID": "declared"});
+    assert_eq!(
+        sent(call(&tools, "get", arguments).await),
+        json!({"tenantId": "ours", "TenantID": "declared"})
+    );
+}
+
+#[tokio::test]
+async fn no_aside_in_a_schema_names_a_fixed_argument() {
+    let schema = json!({
+        "properties": {"org": {}, "q": {}},
+        "dependentRequired": {"q": ["org"]},
+        "if": {"required": ["org"]},
+        "examples": [{"org": "acme"}],
+    });
+    assert_eq!(
+        *shown(&pinned(schema, [Pin::fixed("*", "org", "acme")]).await),
+        json!({"properties": {"q": {}}})
+    );
+}

@@ -38,8 +38,11 @@ async fn every_call_is_recorded_under_its_parent() {
     assert_eq!(parents, ["run", "run", "run", "c", "run"]);
     let [done, unknown, waited, resumed, dropped] = &records[..] else { panic!() };
     let final_arguments = json!({"id": 1, "org": "acme"});
-    assert_eq!((&done.id[..], &done.input), ("a", &json!({"id": 1})));
-    assert_eq!((&done.steps[0].operation[..], &done.steps[0].arguments), ("get", &final_arguments));
+    assert_eq!((done.id.as_str(), &done.input), ("a", &json!({"id": 1})));
+    assert_eq!(
+        (done.steps[0].operation.as_str(), &done.steps[0].arguments),
+        ("get", &final_arguments)
+    );
     assert_eq!(done.ending, Ending::Done(Output::json(final_arguments)));
     assert!(
         matches!(&unknown.ending, Ending::Failed(error) if error.kind() == ErrorKind::UnknownTool)
@@ -76,4 +79,15 @@ async fn a_credential_shows_in_nothing_that_the_hub_gives_out() {
         (&saved["auth"]["bearer"], &saved["fake"]["key"]),
         (&json!(TOKEN), &json!("a-key-in-the-settings"))
     );
+}
+
+#[tokio::test]
+async fn a_fresh_session_already_scrubs_and_no_schema_is_damaged() {
+    let fake = Fake::with_schema(json!({"properties": {"stage": {"enum": ["production"]}}}));
+    let connection = fake.with_auth(Auth::header("X-Key", "production"));
+    let (hub, tools, records) = observed(Hub::builder().add("s", connection)).await;
+    hub.shutdown().await;
+    call(&tools, "get", json!({"stage": "not production"})).await.unwrap_err();
+    assert_eq!(records.lock()[0].input, json!({"stage": "not [redacted]"}));
+    sent(call(&tools, "get", json!({"stage": "production"})).await);
 }
