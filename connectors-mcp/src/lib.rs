@@ -31,9 +31,13 @@ mod credentials;
 mod factory;
 mod link;
 mod listing;
+#[cfg(feature = "server")]
+mod server;
 mod session;
 mod task;
 
 pub use config::{Mcp, Revision, Transport};
 pub use factory::McpFactory;
 pub use link::{CustomTransport, Pipe};
+#[cfg(feature = "server")]
+pub use server::Gateway;
