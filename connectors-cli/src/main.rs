@@ -1,2 +1,76 @@
-//! CLI.
-fn main() {}
+//! The `connectors` command: check, list, call and serve governed tools.
+
+mod args;
+mod call;
+mod check;
+mod setup;
+mod signals;
+mod status;
+mod terminal;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::Parser as _;
+use connectors::mcp::Gateway;
+use connectors::{Config, Hub};
+
+use self::args::{Args, Command, HubCommand, Options};
+use self::signals::Signals;
+use self::status::{Failure, Status};
+
+fn main() -> ExitCode {
+    let args = Args::parse();
+    setup::logging();
+    let status = on_runtime(run(args)).unwrap_or_else(|failure| {
+        terminal::note(format_args!("error: {}", failure.message));
+        failure.status
+    });
+    ExitCode::from(status as u8)
+}
+
+fn on_runtime(work: impl Future<Output = Result<Status, Failure>>) -> Result<Status, Failure> {
+    // The work is waiting for I/O, and one thread hands a message on sooner than several.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A read of stdin cannot be cancelled, and dropping the runtime would wait for it.
+    runtime.shutdown_background();
+    result
+}
+
+async fn run(Args { options, command }: Args) -> Result<Status, Failure> {
+    setup::check_store(&options)?;
+    let command = match command {
+        Command::OnHub(command) => command,
+        Command::Schema => {
+            terminal::print_json(&Config::schema(&connectors::factories())).await?;
+            return Ok(Status::Done);
+        }
+    };
+    let hub = setup::hub(&options)?;
+    // Before any child starts, so that no signal can leave one behind.
+    let mut signals = Signals::listen()?;
+    let result = tokio::select! {
+        result = run_on(&hub, &options, &command) => result,
+        () = signals.next() => match command {
+            HubCommand::Serve => Ok(Status::Done),
+            _ => Err(Failure::failed("interrupted")),
+        },
+    };
+    hub.shutdown().await;
+    result
+}
+
+async fn run_on(hub: &Hub, options: &Options, command: &HubCommand) -> Result<Status, Failure> {
+    match command {
+        HubCommand::Check { slug } => check::run(hub, options, slug.as_deref()).await,
+        HubCommand::Tools => tools::run(hub, options).await,
+        HubCommand::Call(args) => call::run(hub, options, args).await,
+        HubCommand::Serve => {
+            // In a job that we name, the children are ended by `run`, which no signal cuts short.
+            let caller = options.caller().with_job("serve");
+            Gateway::new(hub.clone()).serve_stdio(caller).await?;
+            Ok(Status::Done)
+        }
+    }
+}
