@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Sourced. Installs pinned programs into a cache outside the repository.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/connectors-dev
+
+# cached INSTALLER ARG...: prints a folder that `INSTALLER FOLDER ARG...` has filled.
+# The arguments name the folder, so a changed pin installs afresh.
+cached() {
+    local folder
+    folder=$cache/$1-$(printf '%s\n' "$@" | cksum | cut -d' ' -f1)
+    if [[ ! -e $folder/.complete ]]; then
+        echo "installing ${*:2}" >&2
+        rm -rf "$folder"
+        mkdir -p "$folder"
+        "$1" "$folder" "${@:2}" >&2 || return
+        touch "$folder/.complete"
+    fi
+    echo "$folder"
+}
+
+# Packages end up in FOLDER/node_modules.
+npm_packages() {
+    npm install --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error "${@:2}"
+}
+
+# Programs end up in FOLDER/bin.
+python_packages() {
+    python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
+}

@@ -1,0 +1,16 @@
+//! Tests against real programs, through the public API. `scripts/test-live` installs those and runs these.
+//!
+//! Each module but `support` is a suite, with a file of the same name in `scripts/live`.
+#![cfg(unix)]
+#![allow(
+    clippy::expect_used,
+    clippy::indexing_slicing,
+    clippy::panic,
+    clippy::unwrap_used,
+    reason = "a panic in a test's helper fails that test"
+)]
+
+mod support;
+
+#[cfg(all(feature = "mcp", feature = "testing"))]
+mod mcp;
