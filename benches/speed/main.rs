@@ -1,0 +1,34 @@
+//! The benchmarks, each beside its baseline: `cargo bench [FILTER]`.
+
+mod calls;
+mod measure;
+mod server;
+mod toolsets;
+
+use std::env;
+
+type Result<T = (), E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
+
+// One thread, so that the hub's work cannot hide on a spare core or behind a wake-up.
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result {
+    if let Some(server) = server::Server::from_env()? {
+        return server.serve().await;
+    }
+    let filter = env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
+    let mut ran = false;
+    // A future does nothing until it is awaited, so a benchmark that is not chosen costs nothing.
+    let benchmarks: [(_, futures_util::future::LocalBoxFuture<'_, Result>); _] = [
+        ("calls/small", Box::pin(calls::small())),
+        ("calls/large", Box::pin(calls::large())),
+        ("calls/concurrent", Box::pin(calls::concurrent())),
+        ("toolsets/warm", Box::pin(toolsets::warm())),
+        ("toolsets/cold", Box::pin(toolsets::cold())),
+    ];
+    for (name, benchmark) in benchmarks.into_iter().filter(|(name, _)| name.contains(&filter)) {
+        println!("{name}");
+        benchmark.await?;
+        ran = true;
+    }
+    if ran { Ok(()) } else { Err(format!("no benchmark's name contains `{filter}`").into()) }
+}

@@ -1,0 +1,66 @@
+//! Times a subject against its baseline.
+
+use std::time::{Duration, Instant};
+
+use crate::Result;
+
+/// How much to measure.
+#[derive(Clone, Copy)]
+pub(crate) struct Effort {
+    pub rounds: usize,
+    /// How often each side runs in a round.
+    pub runs: u32,
+}
+
+/// The time of one run of each side, round by round.
+#[derive(Default)]
+pub(crate) struct Comparison(Vec<(Duration, Duration)>);
+
+impl Comparison {
+    /// Adds rounds, after one to warm up. The sides take turns, so a busy machine slows both alike.
+    pub(crate) async fn measure(
+        &mut self,
+        Effort { rounds, runs }: Effort,
+        subject: impl AsyncFn() -> Result,
+        baseline: impl AsyncFn() -> Result,
+    ) -> Result {
+        for round in 0..=rounds {
+            let times = if round % 2 == 0 {
+                (time(runs, &subject).await?, time(runs, &baseline).await?)
+            } else {
+                let first = time(runs, &baseline).await?;
+                (time(runs, &subject).await?, first)
+            };
+            self.0.extend((round > 0).then_some(times));
+        }
+        Ok(())
+    }
+
+    /// Prints the median times, and the median and quartiles of the rounds' ratios.
+    pub(crate) fn report(&self, label: &str, target: f64) {
+        let [_, subject, _] = self.quartiles(|subject, _| subject);
+        let [_, baseline, _] = self.quartiles(|_, baseline| baseline);
+        let [subject, baseline] = [subject, baseline].map(Duration::from_secs_f64);
+        let [low, ratio, high] = self.quartiles(|subject, baseline| subject / baseline);
+        let verdict = if ratio <= target { "met" } else { "MISSED" };
+        println!(
+            "  {label:<30} {subject:>8.1?} against {baseline:>8.1?}  \
+             {ratio:.2}x ({low:.2} to {high:.2})  target {target}x {verdict}"
+        );
+    }
+
+    fn quartiles(&self, of: impl Fn(f64, f64) -> f64) -> [f64; 3] {
+        let mut values =
+            Vec::from_iter(self.0.iter().map(|(a, b)| of(a.as_secs_f64(), b.as_secs_f64())));
+        values.sort_by(f64::total_cmp);
+        [1, 2, 3].map(|quarter| values.get(values.len() * quarter / 4).copied().unwrap_or_default())
+    }
+}
+
+async fn time(runs: u32, run: &impl AsyncFn() -> Result) -> Result<Duration> {
+    let start = Instant::now();
+    for _ in 0..runs {
+        run().await?;
+    }
+    Ok(start.elapsed() / runs)
+}
