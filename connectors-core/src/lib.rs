@@ -17,10 +17,12 @@
 pub mod auth;
 pub mod net;
 pub mod policy;
+pub mod search;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+mod blocking;
 mod call;
 mod caller;
 #[cfg(feature = "config")]
@@ -40,6 +42,7 @@ mod view;
 
 pub use async_trait::async_trait;
 
+pub use blocking::blocking;
 pub use call::{
     CallRecord, Content, Ending, Observer, Outcome, Output, Pending, Progress, ProgressSink,
     Resource, StepRecord, ToolCall,

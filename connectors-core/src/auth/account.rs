@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use parking_lot::RwLock;
 use percent_encoding::percent_decode_str;
 use tokio::sync::Mutex;
 use url::Url;
@@ -20,7 +21,7 @@ pub struct Account {
     id: String,
     caller: Caller,
     strategy: Arc<dyn AuthStrategy>,
-    origins: Vec<Url>,
+    origins: RwLock<Vec<Url>>,
     scrubber: Scrubber,
     /// How many refreshes have ended.
     refreshes: AtomicU64,
@@ -48,7 +49,7 @@ impl Account {
             id,
             caller,
             strategy,
-            origins,
+            origins: origins.into(),
             scrubber: Scrubber::new(other_secrets),
             refreshes: AtomicU64::new(0),
             last_refresh: Arc::new(Mutex::new(Ok(false))),
@@ -73,9 +74,20 @@ impl Account {
         self.scrubber.clone()
     }
 
+    /// Whether the credential may go to `url`.
+    pub fn covers(&self, url: &Url) -> bool {
+        self.origins.read().iter().any(|origin| covers(origin, url))
+    }
+
+    pub(crate) fn add_origins(&self, more: &[Url]) {
+        for origin in more.iter().filter(|origin| !self.covers(origin)) {
+            self.origins.write().push(origin.clone());
+        }
+    }
+
     /// The credential for a request to `url`, unless it may not go there.
     pub(crate) async fn issue_for(&self, url: &Url) -> Result<Option<Issued>> {
-        if !self.origins.iter().any(|origin| covers(origin, url)) {
+        if !self.covers(url) {
             return Ok(None);
         }
         let refreshes = self.refreshes.load(Ordering::Acquire);
@@ -112,7 +124,8 @@ impl fmt::Debug for Account {
     }
 }
 
-fn covers(origin: &Url, url: &Url) -> bool {
+/// Whether `url` is at `origin`, and under its path.
+pub(crate) fn covers(origin: &Url, url: &Url) -> bool {
     let prefix = origin.path().trim_end_matches('/');
     let is_under = |rest: &str| rest.is_empty() || (rest.starts_with('/') && !climbs(rest));
     origin.origin() == url.origin()

@@ -14,6 +14,7 @@ mod strategy;
 mod tests;
 
 pub use account::Account;
+pub(crate) use account::covers;
 pub use credential::Credential;
 pub(crate) use credential::FRAMING_HEADERS;
 pub use method::Auth;

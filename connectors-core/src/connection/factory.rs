@@ -4,6 +4,7 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use schemars::{Schema, SchemaGenerator};
 use serde::Serialize;
 use serde_json::Value;
@@ -12,7 +13,7 @@ use url::Url;
 use super::Connection;
 use crate::auth::{Auth, Secret};
 use crate::policy::Rules;
-use crate::{Connector, Digest, Limits, Result};
+use crate::{Connector, Digest, Error, ErrorKind, Inventory, Limits, Result};
 
 /// Builds connectors of one kind from settings that are opaque to the hub.
 pub trait ConnectorFactory: Debug + Send + Sync + 'static {
@@ -27,6 +28,11 @@ pub trait ConnectorFactory: Debug + Send + Sync + 'static {
 
     /// Builds the connector of one session. No I/O.
     fn build(&self, settings: &Value) -> Result<Arc<dyn Connector>>;
+
+    /// Makes an inventory again from its [snapshot](Inventory::with_snapshot). No I/O, though it may take a while.
+    fn restore(&self, _settings: &Value, _snapshot: Bytes) -> Result<Inventory> {
+        Err(Error::new(ErrorKind::Store, "this kind keeps no snapshots"))
+    }
 
     /// Makes the relative paths in settings from a config file start at its folder.
     fn rebase(&self, _settings: &mut Value, _folder: &Path) {}
@@ -50,6 +56,11 @@ pub struct Inspection {
     pub operator_only: bool,
     /// Whether each user and job needs a session of its own, as with a child process.
     pub per_user: bool,
+    /// Whether the inventory comes from the settings or the operator's disk alone. It is then read
+    /// once for all tenants, taken as it is, and never stored.
+    pub is_local: bool,
+    /// A URL space, by origin and path prefix, that no other connection of an agent may claim too.
+    pub claims: Option<Url>,
 }
 
 impl Inspection {
@@ -63,6 +74,8 @@ impl Inspection {
             credentials: Vec::new(),
             operator_only: false,
             per_user: false,
+            is_local: false,
+            claims: None,
         }
     }
 }

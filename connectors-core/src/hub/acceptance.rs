@@ -8,7 +8,7 @@ use crate::digest::random_id;
 use crate::inventory::SavedInventory;
 use crate::policy::{Pin, PinMode, Prepared};
 use crate::store::{Shelf, Version, key};
-use crate::{Changes, Context, Error, ErrorKind, Inventory, Operation, Result};
+use crate::{Changes, Context, Error, ErrorKind, Inventory, Operation, Result, blocking};
 
 /// The arguments that a fixed pin has covered, by operation id.
 ///
@@ -36,10 +36,13 @@ impl Inventories {
     }
 
     async fn discover_first(&self, session: &Session, cx: &Context) -> Result<()> {
-        let _turn = match session.discovering.try_lock() {
+        let connection = &session.connection;
+        let lock =
+            if connection.inspection.is_local { &connection.reading } else { &session.discovering };
+        let _turn = match lock.try_lock() {
             Ok(turn) => turn,
             Err(_) => {
-                let turn = session.discovering.lock().await;
+                let turn = lock.lock().await;
                 // Those who waited share the result, or each would wait out the deadline in turn.
                 session.state.lock().stalled.clone().map_or(Ok(()), Err)?;
                 let saved = self.saved(&session.connection, &cx.caller, session.account().id());
@@ -109,7 +112,12 @@ impl Inventories {
         if listing.is_empty() {
             return Err(nothing_offered());
         }
-        session.state.lock().observed = Some(listing.digest());
+        if session.connection.inspection.is_local {
+            return replace_local(&session.connection, listing, accept).await;
+        }
+        let hashed = listing.clone();
+        let digest = blocking(move || Ok(hashed.digest())).await?;
+        session.state.lock().observed = Some(digest);
         let (connection, shelf) = (&*session.connection, self.shelf(&cx.caller));
         let key = &head_key(connection, session.account().id());
         Shelf::until_written(|| async move {
@@ -118,7 +126,7 @@ impl Inventories {
             if previous.is_some() && accepted.is_none() && !accept {
                 return Ok(None);
             }
-            let mut changes = Changes::between(accepted.unwrap_or(&Inventory::default()), listing);
+            let mut changes = difference(accepted, listing).await?;
             changes.instructions &= connection.connection.source_instructions;
             changes.unpinned = unpinned(connection, shelf, accepted, listing, &changes).await?;
             let (next, held) = match accepted.filter(|_| !accept) {
@@ -135,6 +143,9 @@ impl Inventories {
 
     /// The inventory that was accepted for the session's account. Empty if there is none.
     pub(super) async fn accepted(&self, session: &Session, cx: &Context) -> Result<Inventory> {
+        if let Some(local) = &*session.connection.local.read() {
+            return Ok(local.inventory.clone());
+        }
         let key = head_key(&session.connection, session.account().id());
         let previous = self.previous(&session.connection, self.shelf(&cx.caller), &key).await?;
         Ok(previous.and_then(|previous| previous.inventory).unwrap_or_default())
@@ -165,17 +176,20 @@ impl Inventories {
         if let Some(Previous { head, inventory: Some(_), .. }) = &previous
             && head.digest == digest
         {
-            let next = Head { digest, body: head.body.clone(), held };
+            let next =
+                Head { digest, body: head.body.clone(), is_snapshot: head.is_snapshot, held };
             return Ok(
                 next.held == head.held || shelf.put(key, &next, expected, None).await?.is_some()
             );
         }
         let body_key = format!("{key}/{}", random_id()?);
-        let body = SavedInventory::from(&inventory);
-        let Some(version) = shelf.put(&body_key, &body, None, None).await? else {
-            return Ok(false);
+        let written = match inventory.snapshot() {
+            Some(snapshot) => shelf.put_bytes(&body_key, snapshot.clone(), None, None).await?,
+            None => shelf.put(&body_key, &SavedInventory::from(&inventory), None, None).await?,
         };
-        let next = Head { digest, body: (body_key, version), held };
+        let Some(version) = written else { return Ok(false) };
+        let is_snapshot = inventory.snapshot().is_some();
+        let next = Head { digest, body: (body_key, version), is_snapshot, held };
         let won = shelf.put(key, &next, expected, None).await?.is_some();
         let unused = if won { previous.map(|it| it.head.body) } else { Some(next.body) };
         if let Some((key, version)) = unused {
@@ -183,6 +197,28 @@ impl Inventories {
         }
         self.govern(connection, digest, inventory);
         Ok(won)
+    }
+}
+
+/// Comparing two large sources describes every operation, which is no work for an async thread.
+async fn difference(accepted: Option<&Inventory>, listing: &Inventory) -> Result<Changes> {
+    let (accepted, listing) = (accepted.cloned().unwrap_or_default(), listing.clone());
+    blocking(move || Ok(Changes::between(&accepted, &listing))).await
+}
+
+/// A local source is the operator's own, so nothing of it is held back.
+async fn replace_local(
+    connection: &Configured,
+    listing: &Inventory,
+    accept: bool,
+) -> Result<Changes> {
+    let before = connection.local.read().as_ref().map(|it| it.inventory.clone());
+    if accept || before.is_none() {
+        *connection.local.write() = Some(connection.govern(listing.clone()));
+    }
+    match before {
+        Some(before) => difference(Some(&before), listing).await,
+        None => Ok(Changes::default()),
     }
 }
 
@@ -207,7 +243,8 @@ async fn unpinned(
     let replaced =
         changes.changed.iter().chain(&changes.removed).filter_map(|id| accepted?.get(id));
     let listed = listing.operations().iter().filter(|_| listing.fronts().is_empty());
-    let seen: Vec<_> = replaced.chain(listed).map(|it| (it.id(), covering(it))).collect();
+    let seen: Vec<_> =
+        replaced.chain(listed).map(|it| (it.id(), covering(&it.transient()))).collect();
     let pinned = edit_pinned(connection, shelf, |pinned| {
         for (id, arguments) in seen.iter().filter(|(_, arguments)| !arguments.is_empty()) {
             pinned.entry((*id).to_owned()).or_default().extend(arguments.iter().cloned());

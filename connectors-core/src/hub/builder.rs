@@ -107,10 +107,11 @@ impl HubBuilder {
     /// Checks every connection, and makes the hub. It connects to nothing.
     pub fn build(self) -> Result<Hub> {
         let net = Net::new(&self.network, self.resolver, self.transport)?;
-        let mut connections = IndexMap::new();
+        let mut connections = IndexMap::<_, Arc<Configured>>::new();
         for (slug, connection) in self.connections {
             let ready = Configured::new(&slug, connection, &self.factories, &self.strategies, &net)
                 .map_err(|error| error.with_connection(&slug))?;
+            connections.values().try_for_each(|other| ready.check_apart_from(other))?;
             if connections.insert(Arc::clone(&ready.slug), Arc::new(ready)).is_some() {
                 return Err(Error::config(format!("two connections have the slug `{slug}`")));
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Configured, Hub};
 use crate::context::Trace;
-use crate::{Caller, Context, Count, Problem, ProblemKind, Result, TraceStep, View};
+use crate::{Caller, Context, Count, Problem, ProblemKind, Result, TraceStep, View, blocking};
 
 /// What [`Hub::check`] found for one connection.
 #[derive(Debug, Clone, Serialize)]
@@ -52,7 +52,12 @@ impl Hub {
             Ok(view) => {
                 let count = view.count();
                 trace.push(format!("{} of {} operations enabled", count.enabled, count.total));
-                (count, view.problems(true))
+                let problems = blocking(move || Ok(view.problems(true))).await;
+                (
+                    count,
+                    problems
+                        .unwrap_or_else(|error| vec![Problem::failed(&connection.slug, &error)]),
+                )
             }
             Err(error) => (Count::default(), vec![Problem::failed(&connection.slug, &error)]),
         };

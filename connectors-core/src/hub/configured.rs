@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use parking_lot::RwLock;
 use serde_json::{Value, json};
 
-use crate::auth::{Auth, AuthStrategy, Fixed, Secret};
+use crate::auth::{Auth, AuthStrategy, Fixed, Secret, covers};
 use crate::connection::slug;
 use crate::net::{Net, Owner};
 use crate::policy::Rules;
-use crate::{Caller, Connection, ConnectorFactory, Digest, Error, Inspection, Result, nearest};
+use crate::view::Governed;
+use crate::{
+    Caller, Connection, ConnectorFactory, Digest, Error, Inspection, Inventory, Result, nearest,
+};
 
 pub(super) struct Configured {
     pub(super) slug: Arc<str>,
@@ -24,6 +28,10 @@ pub(super) struct Configured {
     pub(super) source: String,
     /// Covers the settings and the credential, so that editing either voids an approval.
     pub(super) digest: Digest,
+    /// The inventory of a local source, once it has been read.
+    pub(super) local: RwLock<Option<Arc<Governed>>>,
+    /// Held while a local source is first read, so that tenants share the work.
+    pub(super) reading: tokio::sync::Mutex<()>,
 }
 
 impl Configured {
@@ -61,7 +69,33 @@ impl Configured {
             inspection,
             strategy,
             owner,
+            local: RwLock::default(),
+            reading: tokio::sync::Mutex::default(),
         })
+    }
+
+    pub(super) fn govern(&self, inventory: Inventory) -> Arc<Governed> {
+        Arc::new(Governed::new(Arc::clone(&self.slug), Arc::clone(&self.rules), inventory))
+    }
+
+    /// Refuses two enabled connections of one agent that reach the same URLs, since a model could
+    /// use either to get round the other's policy.
+    pub(super) fn check_apart_from(&self, other: &Self) -> Result<()> {
+        let (Some(ours), Some(theirs)) = (&self.inspection.claims, &other.inspection.claims) else {
+            return Ok(());
+        };
+        let share_an_agent = match (&self.connection.agents, &other.connection.agents) {
+            (Some(ours), Some(theirs)) => ours.iter().any(|agent| theirs.contains(agent)),
+            _ => true,
+        };
+        let overlap = covers(ours, theirs) || covers(theirs, ours);
+        if overlap && share_an_agent && self.connection.enabled && other.connection.enabled {
+            return Err(Error::config(format!(
+                "the connections `{}` and `{}` reach the same URLs; narrow a base URL, or disable one",
+                other.slug, self.slug
+            )));
+        }
+        Ok(())
     }
 
     /// The id of the account that serves this caller.

@@ -10,7 +10,7 @@ use crate::inventory::SavedInventory;
 use crate::policy::Switches;
 use crate::store::{Record, Shelf, Store, Version, decode, key};
 use crate::view::{Governed, Scope};
-use crate::{Caller, Changes, Digest, Error, ErrorKind, Inventory, Result, View};
+use crate::{Caller, Changes, Digest, Error, ErrorKind, Inventory, Result, View, blocking};
 
 /// Scopes are small, so their number alone bounds them.
 const CACHED_SCOPES: u64 = 100_000;
@@ -21,6 +21,8 @@ pub(super) struct Head {
     pub(super) digest: Digest,
     /// The inventory's key, and its version there.
     pub(super) body: (String, Version),
+    /// Whether that record is the source's own bytes.
+    pub(super) is_snapshot: bool,
     pub(super) held: Changes,
 }
 
@@ -75,6 +77,19 @@ impl Inventories {
         account: &str,
     ) -> Result<Option<Loaded>> {
         let shelf = self.shelf(caller);
+        if connection.inspection.is_local {
+            let Some(governed) = connection.local.read().clone() else { return Ok(None) };
+            let (switches, _) = shelf.get(&switches_key(connection, caller)).await?.unzip();
+            let scope = Scope {
+                governed,
+                switches: Arc::new(switches.unwrap_or_default()),
+                held: Arc::default(),
+            };
+            return Ok(Some(Loaded {
+                view: View { scope, caller: Arc::clone(caller) },
+                version: 0,
+            }));
+        }
         let keys = [head_key(connection, account), switches_key(connection, caller)];
         // A body goes missing when another replica replaces it between our two reads.
         for _ in 0..3 {
@@ -122,8 +137,16 @@ impl Inventories {
         if let Some(governed) = self.governed.get(&(connection.digest, head.digest)) {
             return Ok(Some(governed));
         }
-        let body = shelf.get::<SavedInventory>(&head.body.0).await?;
-        Ok(body.map(|(saved, _)| self.govern(connection, head.digest, saved.into())))
+        let Some(body) = shelf.records(&[&head.body.0]).await?.pop().flatten() else {
+            return Ok(None);
+        };
+        let (factory, settings) = (Arc::clone(&connection.factory), connection.settings.clone());
+        let is_snapshot = head.is_snapshot;
+        let inventory = blocking(move || match is_snapshot {
+            true => factory.restore(&settings, body.value),
+            false => decode::<SavedInventory>(&body).map(Inventory::from),
+        });
+        Ok(Some(self.govern(connection, head.digest, inventory.await?)))
     }
 
     pub(super) fn govern(
@@ -132,10 +155,7 @@ impl Inventories {
         digest: Digest,
         inventory: Inventory,
     ) -> Arc<Governed> {
-        self.governed.get_with((connection.digest, digest), || {
-            let Configured { slug, rules, .. } = connection;
-            Arc::new(Governed::new(Arc::clone(slug), Arc::clone(rules), inventory))
-        })
+        self.governed.get_with((connection.digest, digest), || connection.govern(inventory))
     }
 
     pub(super) fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {

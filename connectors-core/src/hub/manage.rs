@@ -121,7 +121,8 @@ impl Hub {
         Ok((session, cx))
     }
 
-    async fn view(&self, caller: &Caller, slug: &str) -> Result<View> {
+    /// One connection's inventory as `caller` may see it, for what a kind offers beyond tools.
+    pub async fn view(&self, caller: &Caller, slug: &str) -> Result<View> {
         let session = self.session(self.connection(caller, slug)?, caller).await?;
         let cx = session.context(&Arc::new(caller.clone()));
         let loaded = self.0.inventories.load(&session, &cx).await;

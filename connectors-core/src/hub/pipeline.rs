@@ -60,7 +60,14 @@ impl Hub {
 
         // Plan: pins go in first, so that policy and people judge what is really sent.
         let tool = view.named(&call.name).ok_or_else(|| unknown_tool(call))?;
-        let plan = session.connector.plan(view, tool.id(), arguments(call, cx.limits())?)?;
+        let arguments = arguments(call, cx.limits())?;
+        if let Some(finder) =
+            view.inventory().finder().filter(|it| it.front.as_deref() == Some(tool.id()))
+        {
+            // A search reads only the view, so there is nothing to judge and no credential to fetch.
+            return Box::pin(finder.call(view, arguments)).await.map(Outcome::Done);
+        }
+        let plan = session.connector.plan(view, tool.id(), arguments)?;
         journal.plan(&plan);
 
         // Is every step enabled, and what do the host's policies say?
@@ -78,6 +85,7 @@ impl Hub {
         }
 
         // The credential, then the source.
+        session.trust_origins(view);
         session.credential().await?;
         journal.executing();
         let execution =

@@ -13,9 +13,11 @@ use super::{Configured, Inventories};
 use crate::auth::Account;
 use crate::context::Means;
 use crate::inventory::SavedInventory;
-use crate::net::Net;
+use crate::net::{Net, Owner};
 use crate::store::Version;
-use crate::{Caller, Connector, Context, Digest, Error, ErrorKind, Inventory, Result, Watcher};
+use crate::{
+    Caller, Connector, Context, Digest, Error, ErrorKind, Inventory, Result, View, Watcher,
+};
 
 /// Between two listings in the background, so that a flood of notices is no flood of requests.
 const RELIST_PAUSE: Duration = Duration::from_millis(500);
@@ -97,6 +99,13 @@ impl Session {
         Context { means, caller, progress: None, trace: None }
     }
 
+    /// Lets the credential go where the operator's own spec says that the source is.
+    pub(super) fn trust_origins(&self, view: &View) {
+        if self.connection.inspection.is_local && self.connection.owner == Owner::Operator {
+            self.account().add_origins(view.inventory().origins());
+        }
+    }
+
     /// Fails early without a credential, and lets the scrubber learn it.
     pub(super) async fn credential(&self) -> Result<()> {
         self.starting(self.account().credential()).await.map(drop)
@@ -128,7 +137,11 @@ impl Session {
     /// A source can echo a credential in a description, which is stored and shown to models.
     fn scrubbed(&self, listing: Inventory) -> Inventory {
         let scrubber = self.account().scrubber();
-        if scrubber.is_empty() {
+        // A spec or a schema is kept whole. What a model is shown of it is scrubbed as a result.
+        if scrubber.is_empty()
+            || listing.snapshot().is_some()
+            || self.connection.inspection.is_local
+        {
             return listing;
         }
         if let Some((raw, clean)) = &self.state.lock().listing

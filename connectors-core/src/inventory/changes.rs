@@ -29,10 +29,15 @@ impl Changes {
     pub(crate) fn between(accepted: &Inventory, now: &Inventory) -> Self {
         let instructions = accepted.instructions() != now.instructions();
         let mut changes = Self { instructions, ..Self::default() };
+        if accepted.is_clone_of(now)
+            || (now.snapshot().is_some() && accepted.snapshot() == now.snapshot())
+        {
+            return changes;
+        }
         for operation in now.operations() {
             match accepted.get(operation.id()) {
                 None => changes.added.insert(operation.id().to_owned()),
-                Some(old) if old.is_same(operation) => continue,
+                Some(old) if old.transient().is_same(&operation.transient()) => continue,
                 Some(_) => changes.changed.insert(operation.id().to_owned()),
             };
         }

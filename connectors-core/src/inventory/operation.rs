@@ -1,7 +1,7 @@
 //! The smallest thing that policy can name.
 
 use std::fmt;
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -93,7 +93,7 @@ impl Definition {
     }
 }
 
-type Describe = Box<dyn FnOnce() -> Result<Definition> + Send>;
+type Describe = Arc<dyn Fn() -> Result<Definition> + Send + Sync>;
 
 /// An MCP tool, an OpenAPI operation, a GraphQL root field. Cheap to clone.
 #[derive(Clone)]
@@ -101,28 +101,75 @@ pub struct Operation {
     id: Arc<str>,
     aliases: Arc<[String]>,
     risk: Risk,
+    groups: &'static [&'static str],
     details: Arc<Details>,
 }
 
+#[derive(Default)]
 struct Details {
-    definition: LazyLock<Result<Definition>, Describe>,
+    describe: Option<Describe>,
+    definition: OnceLock<Box<Result<Definition>>>,
     digest: OnceLock<Digest>,
 }
 
 impl Operation {
     /// An operation whose risk is [`Risk::Write`] until you say otherwise.
     pub fn new(id: impl Into<Arc<str>>, definition: Definition) -> Self {
-        Self::lazy(id, move || Ok(definition))
+        Self::described(id, Ok(definition))
     }
 
     /// An operation that is described on first use, for sources with thousands of them.
     pub fn lazy(
         id: impl Into<Arc<str>>,
-        describe: impl FnOnce() -> Result<Definition> + Send + 'static,
+        describe: impl Fn() -> Result<Definition> + Send + Sync + 'static,
     ) -> Self {
-        let definition = LazyLock::new(Box::new(describe) as Describe);
-        let details = Arc::new(Details { definition, digest: OnceLock::new() });
-        Self { id: id.into(), aliases: Arc::default(), risk: Risk::Write, details }
+        Self::with_details(
+            id.into(),
+            Details { describe: Some(Arc::new(describe)), ..Details::default() },
+        )
+    }
+
+    pub(super) fn described(id: impl Into<Arc<str>>, definition: Result<Definition>) -> Self {
+        Self::with_details(
+            id.into(),
+            Details { definition: Box::new(definition).into(), ..Details::default() },
+        )
+    }
+
+    fn with_details(id: Arc<str>, details: Details) -> Self {
+        Self {
+            id,
+            aliases: Arc::default(),
+            risk: Risk::Write,
+            groups: &[],
+            details: Arc::new(details),
+        }
+    }
+
+    /// A copy whose definition is dropped with it, so that a pass over a large source keeps none.
+    pub(crate) fn transient(&self) -> Self {
+        match &self.details.describe {
+            Some(describe) if self.details.definition.get().is_none() => {
+                let details =
+                    Details { describe: Some(Arc::clone(describe)), ..Details::default() };
+                Self { details: Arc::new(details), ..self.clone() }
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// Says that the arguments stand in groups, such as `query` and `body`.
+    ///
+    /// A pin with a bare name then applies in each group that declares it or, if none does, in the
+    /// first group if that takes any name.
+    #[must_use]
+    pub fn with_groups(mut self, groups: &'static [&'static str]) -> Self {
+        self.groups = groups;
+        self
+    }
+
+    pub(crate) fn groups(&self) -> &'static [&'static str] {
+        self.groups
     }
 
     /// Sets the risk that the source states.
@@ -161,7 +208,10 @@ impl Operation {
 
     /// The definition as the source gives it, before pins.
     pub fn definition(&self) -> Result<&Definition> {
-        self.details.definition.as_ref().map_err(Clone::clone)
+        let Details { describe, definition, .. } = &*self.details;
+        let describe =
+            || describe.as_ref().map_or_else(|| Ok(Definition::new(json!({}))), |it| it());
+        definition.get_or_init(|| Box::new(describe())).as_ref().as_ref().map_err(Clone::clone)
     }
 
     /// A hash of all that a model or policy sees of it. Key order changes nothing.

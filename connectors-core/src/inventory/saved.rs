@@ -76,7 +76,7 @@ impl From<&Inventory> for SavedInventory {
 impl From<SavedInventory> for Inventory {
     fn from(saved: SavedInventory) -> Self {
         let restore = |SavedOperation { id, aliases, risk, definition }| {
-            Operation::lazy(id, move || definition).with_aliases(aliases).with_risk(risk)
+            Operation::described(id, definition).with_aliases(aliases).with_risk(risk)
         };
         let mut inventory = Self::new(saved.operations.into_iter().map(restore))
             .with_fronts(saved.fronts.into_iter().map(restore))

@@ -44,7 +44,7 @@ impl Prepared {
         let mut placed = Vec::new();
         for (position, pin) in pins.iter().enumerate() {
             if pin.operations.matches(operation) {
-                placed.push(Placed::new(position, pin, operation, &definition.input_schema)?);
+                placed.extend(Placed::all(position, pin, operation, &definition.input_schema)?);
             }
         }
         // Defaults go in first, so that an append follows them, and fixed pins last, so that they win.
@@ -78,8 +78,9 @@ impl Prepared {
 
     /// Whether `pin` lands on an argument that `operation` declares, or that was named for it.
     pub(crate) fn is_covered(operation: &Operation, pin: &Pin) -> bool {
-        let placed = || Placed::new(0, pin, operation, &operation.definition()?.input_schema);
-        pin.operations.matches(operation) && placed().is_ok_and(|placed| placed.is_certain)
+        let placed = || Placed::all(0, pin, operation, &operation.definition()?.input_schema);
+        pin.operations.matches(operation)
+            && placed().is_ok_and(|all| all.iter().any(|it| it.is_certain))
     }
 
     pub(crate) fn validator(&self) -> Result<&Validator> {
@@ -101,31 +102,57 @@ impl Prepared {
 }
 
 impl Placed {
-    fn new(position: usize, pin: &Pin, operation: &Operation, schema: &Value) -> Result<Self> {
-        let path = pin.path();
-        let declared = pin_schema::declarations(schema, schema, &path);
+    /// The pin at its one place or, for a bare name among groups, at its place in each.
+    fn all(position: usize, pin: &Pin, operation: &Operation, schema: &Value) -> Result<Vec<Self>> {
         let is_named = pin.operations.exact().any(|it| operation.names().any(|name| name == it));
-        let is_nested_in_declared = || {
-            let parent = path.get(..1).filter(|_| path.len() > 1);
-            parent.is_some_and(|it| !pin_schema::declarations(schema, schema, it).is_empty())
-        };
-        let applies = !declared.is_empty() || pin_schema::is_free_form(schema, &path);
-        let is_certain = !declared.is_empty() || (applies && (is_named || is_nested_in_declared()));
+        let groups = operation.groups();
+        let is_bare = !pin.argument.starts_with('/') && !groups.contains(&pin.argument.as_str());
+        let in_group = |group: &&str| vec![(*group).to_owned(), pin.argument.clone()];
+        let mut paths: Vec<_> = groups.iter().filter(|_| is_bare).map(in_group).collect();
+        let is_grouped = !paths.is_empty();
+        if !is_grouped {
+            paths.push(pin.path());
+        }
+        let mut places: Vec<_> =
+            paths.iter().map(|path| Self::new(position, pin, path, schema)).collect();
+        let is_declared = places.iter().any(|place| place.is_certain);
+
+        if let Some(first) = places.first_mut().filter(|_| !is_declared) {
+            let parent = first.path.get(..1).filter(|_| first.path.len() > 1);
+            let is_nested =
+                parent.is_some_and(|it| !pin_schema::declarations(schema, schema, it).is_empty());
+            first.applies =
+                pin_schema::is_free_form(schema, &first.path) && (is_nested || !is_grouped);
+            first.is_certain = first.applies && (is_named || is_nested);
+        }
         // Most likely the name is misspelt, and the argument that was meant is still the model's to set.
-        if is_named && !applies && pin.mode == PinMode::Fixed {
-            let names = argument_names(schema, &[]);
+        if is_named && pin.mode == PinMode::Fixed && !places.iter().any(|place| place.applies) {
+            let names = places.iter().filter_map(|place| place.siblings.last()).flatten();
             return Err(Error::config(format!(
                 "the fixed pin on `{}` matches none of its arguments{}",
                 pin.argument,
-                crate::nearest::hint(&pin.argument, names)
+                crate::nearest::hint(&pin.argument, names.map(String::as_str))
             )));
         }
+        Ok(places)
+    }
+
+    fn new(position: usize, pin: &Pin, wanted: &[String], schema: &Value) -> Self {
+        let (mut path, mut siblings) = (Vec::new(), Vec::new());
+        for key in wanted {
+            let names: Vec<_> = argument_names(schema, &path).map(str::to_owned).collect();
+            // Header names have no case, so a pin finds its argument however the source writes it.
+            let declared = names.iter().find(|name| *name == key);
+            let declared =
+                declared.or_else(|| names.iter().find(|name| name.eq_ignore_ascii_case(key)));
+            path.push(declared.unwrap_or(key).clone());
+            siblings.push(names);
+        }
+        let declared = pin_schema::declarations(schema, schema, &path);
+        let (applies, is_certain) = (!declared.is_empty(), !declared.is_empty());
         let has_type = |name| pin_schema::has_type(&declared, name);
         let (is_list, is_integer) = (has_type("array"), has_type("integer") && !has_type("string"));
-        let parents = (0..path.len()).filter_map(|length| path.get(..length));
-        let siblings =
-            parents.map(|at| argument_names(schema, at).map(str::to_owned).collect()).collect();
-        Ok(Self {
+        Self {
             position,
             pin: pin.clone(),
             path,
@@ -134,7 +161,7 @@ impl Placed {
             siblings,
             is_list,
             is_integer,
-        })
+        }
     }
 
     /// Many servers read `tenantId`, `tenantid` and `tenant_id` as one, and the last of them wins.

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use bytes::Bytes;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -102,6 +103,17 @@ impl Shelf<'_> {
     ) -> Result<Option<Version>> {
         let value = serde_json::to_vec(&Envelope { format: FORMAT, data })
             .map_err(|error| Error::caused_by(ErrorKind::Store, "a record is not JSON", &error))?;
+        self.put_bytes(key, value.into(), expected, expires_at).await
+    }
+
+    /// [`put`](Self::put) for bytes whose format another record states.
+    pub(crate) async fn put_bytes(
+        self,
+        key: &str,
+        value: Bytes,
+        expected: Option<Version>,
+        expires_at: Option<SystemTime>,
+    ) -> Result<Option<Version>> {
         let version = Version::from_le_bytes(digest::random()?);
         let record = Record::new(value, version, expires_at);
         Ok(in_time(self.store.put(self.tenant, key, record, expected)).await?.then_some(version))

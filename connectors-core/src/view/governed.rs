@@ -28,13 +28,13 @@ pub(super) struct Ruling {
     pub(super) approval: Approval,
     operation: Operation,
     rules: Arc<Rules>,
-    prepared: OnceLock<Result<Prepared>>,
+    prepared: OnceLock<Result<Box<Prepared>>>,
 }
 
 impl Ruling {
     pub(super) fn prepared(&self) -> Result<&Prepared> {
-        let prepare = || Prepared::new(&self.operation, &self.rules.pins);
-        self.prepared.get_or_init(prepare).as_ref().map_err(|error| self.unusable(error))
+        let prepare = || Prepared::new(&self.operation, &self.rules.pins).map(Box::new);
+        self.prepared.get_or_init(prepare).as_deref().map_err(|error| self.unusable(error))
     }
 
     fn unusable(&self, error: &Error) -> Error {
@@ -70,17 +70,19 @@ impl Governed {
 
     /// The ruling on an operation of the inventory, or on one that a connector made on the spot.
     pub(super) fn ruling(&self, operation: &Operation) -> Arc<Ruling> {
-        let rule = || {
-            Arc::new(Ruling {
-                risk: self.rules.risk_of(operation),
-                approval: self.rules.approval_of(operation),
-                operation: operation.clone(),
-                rules: Arc::clone(&self.rules),
-                prepared: OnceLock::new(),
-            })
-        };
+        let rule = || Arc::new(self.rule(operation.clone()));
         let slot = self.inventory.position(operation.id()).and_then(|at| self.rulings.get(at));
         slot.map_or_else(rule, |slot| Arc::clone(slot.get_or_init(rule)))
+    }
+
+    pub(super) fn rule(&self, operation: Operation) -> Ruling {
+        Ruling {
+            risk: self.rules.risk_of(&operation),
+            approval: self.rules.approval_of(&operation),
+            operation,
+            rules: Arc::clone(&self.rules),
+            prepared: OnceLock::new(),
+        }
     }
 
     /// Each front or operation, with its tool unless the rules deny it or it cannot be used.
@@ -112,12 +114,17 @@ impl Governed {
         let operations = self.inventory.operations();
         let is_full_pass = !operations.is_empty() && (thorough || !self.has_fronts());
         for operation in operations.iter().filter(|_| is_full_pass) {
-            let ruling = self.ruling(operation);
+            let ruling = match self.has_fronts() {
+                true => Arc::new(self.rule(operation.transient())),
+                false => self.ruling(operation),
+            };
             let prepared = ruling.prepared();
             applied.extend(prepared.iter().flat_map(|prepared| prepared.applied_pins()));
             match prepared {
                 _ if ruling.approval == Approval::Deny => {}
-                Err(error) if operation.definition().is_ok() => unmatched.push(error.to_string()),
+                Err(error) if ruling.operation.definition().is_ok() => {
+                    unmatched.push(error.to_string())
+                }
                 Err(error) => diagnostics.push(error.to_string()),
                 Ok(prepared) if thorough => match prepared.validator() {
                     Err(error) => diagnostics.push(ruling.unusable(&error).to_string()),

@@ -13,7 +13,8 @@ pub(crate) use governed::Governed;
 pub(crate) use names::SEPARATOR;
 pub use tool::Tool;
 
-use crate::policy::{Approval, Switches};
+use crate::policy::{Approval, PinMode, Switches};
+use crate::search::Guide;
 use crate::{
     Caller, Changes, Definition, Error, ErrorKind, Inventory, Operation, Problem, ProblemKind,
     Result, Risk, Step, nearest,
@@ -99,7 +100,24 @@ impl View {
 
     /// An operation's definition, without its fixed arguments.
     pub fn definition(&self, operation: &Operation) -> Result<Definition> {
-        self.governed().ruling(operation).prepared()?.definition().cloned()
+        // Nothing is kept, so that describing all of a large source takes little memory.
+        self.governed().rule(operation.transient()).prepared()?.definition().cloned()
+    }
+
+    /// An operation's risk, after the connection's overrides.
+    pub fn risk(&self, operation: &Operation) -> Risk {
+        self.governed().ruling(operation).risk
+    }
+
+    /// The last key of each fixed pin's argument, to be left out of whatever else describes inputs.
+    pub fn fixed_arguments(&self) -> impl Iterator<Item = String> {
+        let fixed = self.governed().rules.pins.iter().filter(|pin| pin.mode == PinMode::Fixed);
+        fixed.filter_map(|pin| pin.path().pop())
+    }
+
+    /// The kind's own form of the source, as given to [`Inventory::with_guide`].
+    pub fn guide<T: Guide>(&self) -> Result<&T> {
+        self.inventory().guide().ok_or_else(|| Error::config("this connection is of another kind"))
     }
 
     /// A step of `operation`, with the pins written into its arguments and the result validated.

@@ -230,3 +230,23 @@ async fn no_aside_in_a_schema_names_a_fixed_argument() {
         json!({"properties": {"q": {}}})
     );
 }
+
+#[tokio::test]
+async fn a_bare_name_is_pinned_in_each_group_that_declares_it() {
+    let group = |name: &str| json!({"properties": {name: {}}});
+    let schema =
+        json!({"properties": {"query": group("q"), "headers": group("Org"), "body": group("org")}});
+    let get = operation("get", Risk::Read, schema).with_groups(&["query", "headers", "body"]);
+    let (_, tools) = Fake::offering(vec![get])
+        .open(Rules::default().pin(Pin::fixed("get", "org", "acme")))
+        .await;
+    let pinned = json!({"org": "acme"});
+    assert_eq!(
+        sent(call(&tools, "get", json!({})).await),
+        json!({"headers": {"Org": "acme"}, "body": pinned})
+    );
+    assert_eq!(
+        sent(call(&tools, "get", json!({"query": {"org": "other"}})).await)["query"],
+        pinned
+    );
+}

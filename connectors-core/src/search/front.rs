@@ -1,0 +1,110 @@
+//! The search tool of an inventory, which core serves from the view with no credential.
+
+use std::sync::{Arc, OnceLock};
+
+use serde_json::{Map, Value, json};
+
+use super::{Found, Guide, Index};
+use crate::{Definition, Error, ErrorKind, Operation, Output, Result, Risk, Standing, View};
+
+const DEFAULT_LIMIT: usize = 5;
+const MAX_LIMIT: usize = 50;
+const MAX_QUERY_BYTES: usize = 4096;
+/// Five hits, with their structured form, stay within 8 KB.
+const BYTES_PER_HIT: usize = 1400;
+
+/// The definition of a search tool.
+pub(crate) fn front(name: &str, description: &str) -> Operation {
+    let schema = json!({
+        "type": "object",
+        "properties": {
+            "query": {"type": "string"},
+            "limit": {"type": "integer", "minimum": 1, "default": DEFAULT_LIMIT},
+        },
+        "required": ["query"],
+    });
+    Operation::new(name, Definition::new(schema).with_description(description))
+        .with_risk(Risk::Read)
+}
+
+/// A guide, with the index that is built from it on the first search.
+#[derive(Debug)]
+pub(crate) struct Finder {
+    pub(crate) guide: Arc<dyn Guide>,
+    /// The id of the front that searches, if the inventory has one.
+    pub(crate) front: Option<String>,
+    index: OnceLock<Index>,
+}
+
+impl Finder {
+    pub(crate) fn new(guide: Arc<dyn Guide>, front: Option<String>) -> Self {
+        Self { guide, front, index: OnceLock::new() }
+    }
+
+    /// Answers a call of the search tool.
+    pub(crate) async fn call(
+        self: &Arc<Self>,
+        view: &View,
+        arguments: Map<String, Value>,
+    ) -> Result<Output> {
+        let (query, limit) = read(&arguments)?;
+        let Found { text, hits } = match self.index.get() {
+            Some(_) => self.find(view, query, limit)?,
+            // Indexing a large source takes too long for an async thread.
+            None => {
+                let (this, view, query) = (Arc::clone(self), view.clone(), query.to_owned());
+                crate::blocking(move || this.find(&view, &query, limit)).await?
+            }
+        };
+        Ok(Output::text(text).with_structured(json!({ "hits": hits })))
+    }
+
+    fn find(&self, view: &View, query: &str, limit: usize) -> Result<Found> {
+        if let Some(found) = self.guide.look_up(view, query.trim()) {
+            return Ok(found);
+        }
+        let hits = self.rank(view, query, limit);
+        if hits.is_empty() {
+            return Ok(Found::new("Nothing matches. Try other words.".to_owned(), Vec::new()));
+        }
+        self.guide.describe(view, query, &hits, BYTES_PER_HIT * limit.max(DEFAULT_LIMIT))
+    }
+
+    /// The best enabled operations, each followed by one that yields what it requires.
+    fn rank<'a>(&self, view: &'a View, query: &str, limit: usize) -> Vec<&'a Operation> {
+        let operations = view.inventory().operations();
+        let build = || Index::build(operations.len(), |at, words| self.guide.words(at, words));
+        let is_enabled =
+            |at: usize| operations.get(at).is_some_and(|it| view.standing(it) == Standing::Enabled);
+        let mut chosen = Vec::new();
+        for (at, _) in self.index.get_or_init(build).search(query, limit, is_enabled) {
+            let needed = self.guide.prerequisites(at).into_iter().find(|at| is_enabled(*at));
+            for at in std::iter::once(at).chain(needed) {
+                if !chosen.contains(&at) {
+                    chosen.push(at);
+                }
+            }
+        }
+        chosen.into_iter().take(limit).filter_map(|at| operations.get(at)).collect()
+    }
+}
+
+fn read(arguments: &Map<String, Value>) -> Result<(&str, usize)> {
+    let invalid = |reason: &str| {
+        Error::new(ErrorKind::InvalidArguments, format!("invalid arguments: {reason}"))
+    };
+    let query = arguments.get("query").and_then(Value::as_str);
+    let query = query.ok_or_else(|| invalid("`query` is required, and must be a string"))?;
+    if query.len() > MAX_QUERY_BYTES {
+        return Err(invalid(&format!(
+            "`query` may have {MAX_QUERY_BYTES} bytes; a few words find the most"
+        )));
+    }
+    let limit = match arguments.get("limit") {
+        None | Some(Value::Null) => DEFAULT_LIMIT,
+        Some(limit) => (limit.as_f64().filter(|limit| *limit >= 1.0 && limit.fract() == 0.0))
+            .ok_or_else(|| invalid("`limit` must be a whole number, 1 or more"))?
+            as usize,
+    };
+    Ok((query, limit.min(MAX_LIMIT)))
+}

@@ -1,0 +1,52 @@
+//! What a kind tells core so that its operations can be searched.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use serde_json::{Map, Value};
+
+use super::Words;
+use crate::{Operation, Result, View};
+
+/// Supplies the words and descriptions of an inventory's operations. Core ranks them.
+///
+/// A position is an index into [`Inventory::operations`](crate::Inventory::operations). Draw
+/// descriptions from the [`View`], so that what is disabled or fixed shows nowhere.
+pub trait Guide: Any + Debug + Send + Sync {
+    /// The words by which the operation at `position` is found.
+    fn words(&self, position: usize, words: &mut Words<'_>);
+
+    /// The operations that yield something which this one requires, such as an id. Best first.
+    fn prerequisites(&self, _position: usize) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// Describes the hits of `query` well enough to call them, in at most `budget` bytes of text.
+    fn describe(
+        &self,
+        view: &View,
+        query: &str,
+        hits: &[&Operation],
+        budget: usize,
+    ) -> Result<Found>;
+
+    /// The whole of one operation or type, if `name` is exactly its name and the caller may see it.
+    fn look_up(&self, view: &View, name: &str) -> Option<Found>;
+}
+
+/// The answer to a search.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Found {
+    /// Compact text for the model.
+    pub text: String,
+    /// One object for each operation, best first, with at least `operation`.
+    pub hits: Vec<Map<String, Value>>,
+}
+
+impl Found {
+    /// An answer with this text and these hits.
+    pub fn new(text: String, hits: Vec<Map<String, Value>>) -> Self {
+        Self { text, hits }
+    }
+}
