@@ -101,8 +101,14 @@ pub struct Operation {
     id: Arc<str>,
     aliases: Arc<[String]>,
     risk: Risk,
-    groups: &'static [&'static str],
+    groups: Groups,
     details: Arc<Details>,
+}
+
+#[derive(Clone)]
+enum Groups {
+    Given(&'static [&'static str]),
+    Saved(Arc<[String]>),
 }
 
 #[derive(Default)]
@@ -141,7 +147,7 @@ impl Operation {
             id,
             aliases: Arc::default(),
             risk: Risk::Write,
-            groups: &[],
+            groups: Groups::Given(&[]),
             details: Arc::new(details),
         }
     }
@@ -164,12 +170,20 @@ impl Operation {
     /// first group if that takes any name.
     #[must_use]
     pub fn with_groups(mut self, groups: &'static [&'static str]) -> Self {
-        self.groups = groups;
+        self.groups = Groups::Given(groups);
         self
     }
 
-    pub(crate) fn groups(&self) -> &'static [&'static str] {
-        self.groups
+    pub(super) fn with_saved_groups(mut self, groups: Vec<String>) -> Self {
+        self.groups = Groups::Saved(groups.into());
+        self
+    }
+
+    pub(crate) fn groups(&self) -> Vec<&str> {
+        match &self.groups {
+            Groups::Given(groups) => groups.to_vec(),
+            Groups::Saved(groups) => groups.iter().map(String::as_str).collect(),
+        }
     }
 
     /// Sets the risk that the source states.

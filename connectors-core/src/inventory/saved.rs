@@ -20,6 +20,7 @@ struct SavedOperation {
     id: String,
     aliases: Vec<String>,
     risk: Risk,
+    groups: Vec<String>,
     definition: Result<Definition>,
 }
 
@@ -62,6 +63,7 @@ impl From<&Inventory> for SavedInventory {
             id: operation.id().to_owned(),
             aliases: operation.aliases().to_vec(),
             risk: operation.risk(),
+            groups: operation.groups().into_iter().map(str::to_owned).collect(),
             definition: operation.definition().cloned(),
         };
         Self {
@@ -75,8 +77,11 @@ impl From<&Inventory> for SavedInventory {
 
 impl From<SavedInventory> for Inventory {
     fn from(saved: SavedInventory) -> Self {
-        let restore = |SavedOperation { id, aliases, risk, definition }| {
-            Operation::described(id, definition).with_aliases(aliases).with_risk(risk)
+        let restore = |SavedOperation { id, aliases, risk, groups, definition }| {
+            Operation::described(id, definition)
+                .with_aliases(aliases)
+                .with_risk(risk)
+                .with_saved_groups(groups)
         };
         let mut inventory = Self::new(saved.operations.into_iter().map(restore))
             .with_fronts(saved.fronts.into_iter().map(restore))
