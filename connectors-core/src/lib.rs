@@ -21,6 +21,8 @@ pub mod search;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
+#[cfg(feature = "text")]
+pub mod text;
 
 mod blocking;
 mod call;

@@ -34,10 +34,7 @@ impl Format {
     }
 
     pub(super) fn parse(self, bytes: &[u8]) -> Result<Node> {
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        if is_malformed || text.contains('\0') {
-            return Err(Error::config("its encoding is not UTF-8; save it as UTF-8"));
-        }
+        let text = crate::text::decode(bytes)?;
         let parsed = match self {
             Self::Json => json(&text),
             Self::Yaml => yaml::parse(&text),

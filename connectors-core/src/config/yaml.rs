@@ -4,22 +4,11 @@ use std::fmt;
 
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use serde_saphyr::{Error, NonFiniteFloatPolicy, Options};
+use serde_saphyr::Error;
 
 use super::document::Fault;
 use super::node::{Node, duplicate_key};
-
-/// YAML 1.2: `NO`, `on`, `012` and `1_000` are text. A duplicate key is an error.
-fn options() -> Options {
-    serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        allow_numeric_underscores: false,
-        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
-        reject_unsupported_tags: true,
-        with_snippet: false,
-    }
-}
+use crate::text::yaml_options as options;
 
 pub(super) fn parse(text: &str) -> Result<Node, Fault> {
     let read = || {
