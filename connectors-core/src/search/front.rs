@@ -1,5 +1,7 @@
 //! The search tool of an inventory, which core serves from the view with no credential.
 
+use std::collections::HashSet;
+use std::iter;
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value, json};
@@ -48,7 +50,7 @@ impl Finder {
         arguments: Map<String, Value>,
     ) -> Result<Output> {
         let (query, limit) = read(&arguments)?;
-        let Found { text, hits } = match self.index.get() {
+        let Found { text, hits, .. } = match self.index.get() {
             Some(_) => self.find(view, query, limit)?,
             // Indexing a large source takes too long for an async thread.
             None => {
@@ -60,14 +62,37 @@ impl Finder {
     }
 
     fn find(&self, view: &View, query: &str, limit: usize) -> Result<Found> {
-        if let Some(found) = self.guide.look_up(view, query.trim()) {
-            return Ok(found);
+        let budget = BYTES_PER_HIT * limit.max(DEFAULT_LIMIT);
+        match self.guide.look_up(view, query.trim()) {
+            Some(exact) if exact.is_partial => self.follow(exact, view, query, limit, budget),
+            Some(exact) => Ok(exact),
+            None => match self.rank(view, query, limit).as_slice() {
+                [] => Ok(Found::new("Nothing matches. Try other words.".to_owned(), Vec::new())),
+                hits => self.guide.describe(view, query, hits, budget),
+            },
         }
-        let hits = self.rank(view, query, limit);
-        if hits.is_empty() {
-            return Ok(Found::new("Nothing matches. Try other words.".to_owned(), Vec::new()));
+    }
+
+    /// Adds the other hits to what a look-up found, in what it left of the limit and the budget.
+    fn follow(
+        &self,
+        mut exact: Found,
+        view: &View,
+        query: &str,
+        limit: usize,
+        budget: usize,
+    ) -> Result<Found> {
+        let shown: Vec<_> = exact.hits.iter().filter_map(|hit| hit.get("operation")).collect();
+        let mut hits = self.rank(view, query, limit);
+        hits.retain(|hit| shown.iter().all(|id| *id != hit.id()));
+        hits.truncate(limit.saturating_sub(shown.len()));
+        if !hits.is_empty() {
+            let budget = budget.saturating_sub(exact.text.len());
+            let others = self.guide.describe(view, query, &hits, budget)?;
+            exact.text = format!("{}\n\n{}", exact.text, others.text);
+            exact.hits.extend(others.hits);
         }
-        self.guide.describe(view, query, &hits, BYTES_PER_HIT * limit.max(DEFAULT_LIMIT))
+        Ok(exact)
     }
 
     /// The best enabled operations, each followed by one that yields what it requires.
@@ -76,16 +101,15 @@ impl Finder {
         let build = || Index::build(operations.len(), |at, words| self.guide.words(at, words));
         let is_enabled =
             |at: usize| operations.get(at).is_some_and(|it| view.standing(it) == Standing::Enabled);
-        let mut chosen = Vec::new();
-        for (at, _) in self.index.get_or_init(build).search(query, limit, is_enabled) {
-            let needed = self.guide.prerequisites(at).into_iter().find(|at| is_enabled(*at));
-            for at in std::iter::once(at).chain(needed) {
-                if !chosen.contains(&at) {
-                    chosen.push(at);
-                }
-            }
-        }
-        chosen.into_iter().take(limit).filter_map(|at| operations.get(at)).collect()
+        let hits = self.index.get_or_init(build).search(query).map(|hit| hit.position);
+        let needed = |at| self.guide.prerequisites(at).into_iter().find(|at| is_enabled(*at));
+        let mut seen = HashSet::new();
+        (hits.filter(|at| is_enabled(*at)))
+            .flat_map(|at| iter::once(at).chain(needed(at)))
+            .filter(|at| seen.insert(*at))
+            .filter_map(|at| operations.get(at))
+            .take(limit)
+            .collect()
     }
 }
 

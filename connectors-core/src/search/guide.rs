@@ -42,11 +42,18 @@ pub struct Found {
     pub text: String,
     /// One object for each operation, best first, with at least `operation`.
     pub hits: Vec<Map<String, Value>>,
+    pub(super) is_partial: bool,
 }
 
 impl Found {
     /// An answer with this text and these hits.
     pub fn new(text: String, hits: Vec<Map<String, Value>>) -> Self {
-        Self { text, hits }
+        Self { text, hits, is_partial: false }
+    }
+
+    /// For a look-up of a name that is a plain word too: the hits for that word follow it.
+    #[must_use]
+    pub fn and_search(self) -> Self {
+        Self { is_partial: true, ..self }
     }
 }

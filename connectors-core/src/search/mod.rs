@@ -3,7 +3,10 @@
 mod front;
 mod guide;
 mod index;
+mod terms;
+mod words;
 
 pub(crate) use front::{Finder, front};
 pub use guide::{Found, Guide};
-pub use index::{Field, Index, Words};
+pub use index::{Hit, Index};
+pub use words::{Field, Words};

@@ -9,5 +9,6 @@ mod faults;
 mod pins;
 mod policy;
 mod records;
+mod search;
 mod sessions;
 mod toolsets;
