@@ -1,6 +1,9 @@
+use connectors_core::Error;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use super::document::Document;
+use super::types::referred_name;
 use super::{Scheme, Spec};
 use crate::endpoint::{BodyFormat, Encoding, Style};
 
@@ -232,6 +235,21 @@ fn a_definition_is_bounded_and_compiles_however_deep_its_types_go() {
     let types = input["$defs"].as_object().unwrap();
     assert!(types.len() <= 65 && types[&format!("T{}", types.len() - 1)] == json!({}));
     assert!(jsonschema::is_valid(&input, &json!({"body": {"next": {}}})));
+}
+
+#[test]
+fn a_snapshot_holds_every_file_and_every_refusal() {
+    let mut files = spec("{swagger: 2.0, definitions: {A: {$ref: a}, B: {$ref: b}}}").files;
+    let [a, b] = ["a", "b"].map(|name| files.main.url.join(name).unwrap());
+    files.others.insert(a.clone(), Document::of_json(a, r#"{"title": "A"}"#.into()));
+    files.others.insert(b, Err(Error::config("refused")));
+    let snapshot = files.pack();
+
+    let restored = Spec::restore(snapshot.clone()).unwrap();
+    let alias = restored.schema("A").unwrap();
+    assert_eq!(restored.schema(referred_name(&alias).unwrap()).unwrap()["title"], "A");
+    assert_eq!(restored.named_type("B").unwrap_err().message(), "refused");
+    assert!((0..snapshot.len()).all(|cut| Spec::restore(snapshot.slice(..cut)).is_err()));
 }
 
 fn any_schema() -> impl Strategy<Value = Value> {
