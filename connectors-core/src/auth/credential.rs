@@ -8,8 +8,8 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use url::{Url, form_urlencoded};
 
-use super::Secret;
 use super::scrubber::LONG_SECRET;
+use super::{Place, Places, Secret};
 use crate::{Error, Result};
 
 /// Headers that say where a request goes and where it ends. Only the transport writes them.
@@ -43,8 +43,16 @@ struct Parts {
     headers: HeaderMap,
     query: BTreeMap<String, Secret>,
     env: BTreeMap<String, Secret>,
+    /// What the `Authorization` header holds, if a source may want it elsewhere.
+    movable: Option<Movable>,
     /// Every piece of the above that would do harm if a source echoed it.
     secrets: Vec<Secret>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Movable {
+    Token(Secret),
+    Key(Secret),
 }
 
 impl Default for Credential {
@@ -62,7 +70,20 @@ impl Credential {
             Some((scheme, rest)) if scheme.eq_ignore_ascii_case("bearer") => rest.trim_start(),
             _ => token.expose(),
         };
-        Self::default().with_header("Authorization", format!("Bearer {token}"))
+        let mut credential =
+            Self::default().with_header("Authorization", format!("Bearer {token}"))?;
+        credential.parts().movable = Some(Movable::Token(token.into()));
+        Ok(credential)
+    }
+
+    /// A key that goes where a request's [`Places`] say, and otherwise as a bearer token.
+    pub fn api_key(key: impl Into<Secret>) -> Result<Self> {
+        let key = trimmed(&key.into(), "the API key")?;
+        let mut credential = Self::bearer(key.clone())?;
+        let parts = credential.parts();
+        parts.secrets.extend(secrets_in_header(key.expose()).map(Secret::from));
+        parts.movable = Some(Movable::Key(key));
+        Ok(credential)
     }
 
     /// HTTP basic authentication. The password may be empty.
@@ -158,11 +179,37 @@ impl Credential {
         &self.0.secrets
     }
 
-    /// Writes the headers and query parameters over any of the same names.
+    /// This credential with its key or token in the place that a request names.
+    pub(crate) fn placed(&self, places: &Places) -> Result<Self> {
+        let (key, place) = match &self.0.movable {
+            Some(Movable::Key(key)) => (key, places.for_key()),
+            Some(Movable::Token(token)) => (token, places.for_token()),
+            None => return Ok(self.clone()),
+        };
+        let moved = match place {
+            None | Some(Place::Bearer) => return Ok(self.clone()),
+            Some(Place::Header(name)) => Self::default().with_header(name, key.clone())?,
+            Some(Place::Query(name)) => Self::default().with_query(name, key.clone())?,
+            Some(Place::Cookie(name)) => {
+                Self::default().with_header("Cookie", format!("{name}={}", key.expose()))?
+            }
+            Some(Place::Basic) => {
+                let (username, password) =
+                    key.expose().split_once(':').unwrap_or((key.expose(), ""));
+                Self::basic(username, password)?
+            }
+        };
+        let mut placed = self.clone();
+        let parts = placed.parts();
+        parts.headers.remove(header::AUTHORIZATION);
+        moved.write_headers(&mut parts.headers);
+        parts.query.extend(moved.0.query.clone());
+        Ok(placed)
+    }
+
+    /// Writes the headers, cookies and query parameters over any of the same names.
     pub(crate) fn attach(&self, url: &mut Url, headers: &mut HeaderMap) {
-        for (name, value) in &self.0.headers {
-            headers.insert(name, value.clone());
-        }
+        self.write_headers(headers);
         self.remove_from(url);
         for (name, value) in &self.0.query {
             url.query_pairs_mut().append_pair(name, value.expose());
@@ -180,9 +227,32 @@ impl Credential {
         url.set_query((!rest.is_empty()).then_some(&rest));
     }
 
+    fn write_headers(&self, headers: &mut HeaderMap) {
+        for (name, value) in &self.0.headers {
+            let theirs = headers.get(name).filter(|_| name == header::COOKIE);
+            let merged = theirs.and_then(|theirs| merge_cookies(value, theirs));
+            headers.insert(name, merged.unwrap_or_else(|| value.clone()));
+        }
+    }
+
     fn parts(&mut self) -> &mut Parts {
         Arc::make_mut(&mut self.0)
     }
+}
+
+/// Our cookies, and then those of `theirs` that have other names.
+fn merge_cookies(ours: &HeaderValue, theirs: &HeaderValue) -> Option<HeaderValue> {
+    fn name(cookie: &str) -> &str {
+        cookie.split('=').next().unwrap_or_default().trim()
+    }
+    let (ours, theirs) = (ours.to_str().ok()?, theirs.to_str().ok()?);
+    let is_ours =
+        |cookie: &str| ours.split(';').any(|it| name(it).eq_ignore_ascii_case(name(cookie)));
+    let others = theirs.split(';').map(str::trim).filter(|cookie| !is_ours(cookie));
+    let all: Vec<_> = std::iter::once(ours).chain(others).collect();
+    let mut merged = HeaderValue::try_from(all.join("; ")).ok()?;
+    merged.set_sensitive(true);
+    Some(merged)
 }
 
 fn trimmed(value: &Secret, what: &str) -> Result<Secret> {

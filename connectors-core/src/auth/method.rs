@@ -22,6 +22,8 @@ pub enum Auth {
     None,
     /// A token, sent as `Authorization: Bearer TOKEN`.
     Bearer(Secret),
+    /// A key, sent where the source's spec says, and otherwise as a bearer token.
+    ApiKey(Secret),
     /// HTTP basic authentication.
     Basic {
         /// The user's name, or the key where an API takes it in that place.
@@ -45,6 +47,11 @@ impl Auth {
     /// A bearer token.
     pub fn bearer(token: impl Into<Secret>) -> Self {
         Self::Bearer(token.into())
+    }
+
+    /// A key that goes where the source's spec says.
+    pub fn api_key(key: impl Into<Secret>) -> Self {
+        Self::ApiKey(key.into())
     }
 
     /// HTTP basic authentication.
@@ -78,6 +85,7 @@ impl Auth {
         match self {
             Self::Auto | Self::None | Self::Strategy(_) => Ok(empty),
             Self::Bearer(token) => Credential::bearer(token.clone()),
+            Self::ApiKey(key) => Credential::api_key(key.clone()),
             Self::Basic { username, password } => {
                 Credential::basic(username.clone(), password.clone())
             }
@@ -110,6 +118,7 @@ impl<'de> Deserialize<'de> for Auth {
             Auto,
             None,
             Bearer(Secret),
+            ApiKey(Secret),
             Basic {
                 username: Secret,
                 #[serde(default)]
@@ -128,7 +137,7 @@ impl<'de> Deserialize<'de> for Auth {
                 return D::Error::custom(error);
             }
             D::Error::custom(
-                "expected auto, none, {bearer: TOKEN}, {basic: {username: .., password: ..}}, \
+                "expected auto, none, {bearer: TOKEN}, {api_key: KEY}, {basic: {username: .., password: ..}}, \
                  {headers: {NAME: VALUE}}, {query: {NAME: VALUE}}, {env: {NAME: VALUE}} or {strategy: NAME}",
             )
         })

@@ -6,6 +6,7 @@
 mod account;
 mod credential;
 mod method;
+mod place;
 mod scrubber;
 mod secret;
 mod spellings;
@@ -18,6 +19,7 @@ pub(crate) use account::covers;
 pub use credential::Credential;
 pub(crate) use credential::FRAMING_HEADERS;
 pub use method::Auth;
+pub use place::{Place, Places};
 pub use scrubber::Scrubber;
 pub use secret::Secret;
 pub use strategy::AuthStrategy;

@@ -95,7 +95,8 @@ impl Http {
     /// Sends a request as the account.
     ///
     /// The credential is read now, and attached if the URL is within the account's origins. It
-    /// replaces headers and query parameters of the same names. After a 401 the account is
+    /// replaces headers, cookies and query parameters of the same names. A key goes where the
+    /// request's [`Places`](crate::auth::Places) extension says. After a 401 the account is
     /// refreshed and the request sent again, once. Up to 5 redirects are followed, within the origin.
     pub async fn send(&self, request: http::Request<Bytes>) -> Result<Response> {
         self.run(Hop::new(request)?, Mode::Call).await
@@ -139,7 +140,9 @@ impl Http {
                 }
                 Mode::Download | Mode::Exchange => None,
             };
-            let credential = issued.as_ref().map(|issued| &issued.credential);
+            let placed = issued.as_ref().map(|issued| issued.credential.placed(&hop.places));
+            let placed = placed.transpose().map_err(Error::before_running)?;
+            let credential = placed.as_ref();
             if let Some(credential) = credential {
                 credential.remove_from(&mut hop.url);
             }

@@ -5,7 +5,7 @@ use http::header::{self, HeaderMap, HeaderValue};
 use http::{Method, StatusCode};
 use url::Url;
 
-use crate::auth::{Credential, FRAMING_HEADERS};
+use crate::auth::{Credential, FRAMING_HEADERS, Places};
 use crate::{Error, ErrorKind, Result};
 
 const USER_AGENT: HeaderValue =
@@ -18,25 +18,34 @@ pub(super) struct Hop {
     method: Method,
     headers: HeaderMap,
     body: Bytes,
+    pub(super) places: Places,
     /// Whether an earlier hop may have done what was asked.
     pub(super) may_have_run: bool,
 }
 
 impl Hop {
     pub(super) fn new(request: http::Request<Bytes>) -> Result<Self> {
-        let (parts, body) = request.into_parts();
+        let (mut parts, body) = request.into_parts();
         let mut hop =
             Self::get(Url::parse(&parts.uri.to_string()).map_err(|error| invalid_url(&error))?);
         hop.headers.extend(parts.headers);
         for name in FRAMING_HEADERS {
             hop.headers.remove(name);
         }
-        Ok(Self { method: parts.method, body, ..hop })
+        let places = parts.extensions.remove().unwrap_or_default();
+        Ok(Self { method: parts.method, body, places, ..hop })
     }
 
     pub(super) fn get(url: Url) -> Self {
         let headers = HeaderMap::from_iter([(header::USER_AGENT, USER_AGENT)]);
-        Self { url, method: Method::GET, headers, body: Bytes::new(), may_have_run: false }
+        Self {
+            url,
+            method: Method::GET,
+            headers,
+            body: Bytes::new(),
+            places: Places::default(),
+            may_have_run: false,
+        }
     }
 
     pub(super) fn request(&self, credential: Option<&Credential>) -> Result<http::Request<Bytes>> {
@@ -44,6 +53,11 @@ impl Hop {
         let mut url = self.url.clone();
         *request.method_mut() = self.method.clone();
         *request.headers_mut() = self.headers.clone();
+        // Clients leave it out for an empty body, and some servers then answer 411.
+        if self.body.is_empty() && matches!(self.method, Method::POST | Method::PUT | Method::PATCH)
+        {
+            request.headers_mut().insert(header::CONTENT_LENGTH, 0.into());
+        }
         if let Some(credential) = credential {
             credential.attach(&mut url, request.headers_mut());
         }
