@@ -61,6 +61,8 @@ pub struct Inspection {
     pub is_local: bool,
     /// A URL space, by origin and path prefix, that no other connection of an agent may claim too.
     pub claims: Option<Url>,
+    /// What the settings say that the source can do, a line each, for the prompt.
+    pub capabilities: Vec<String>,
 }
 
 impl Inspection {
@@ -76,6 +78,7 @@ impl Inspection {
             per_user: false,
             is_local: false,
             claims: None,
+            capabilities: Vec::new(),
         }
     }
 }

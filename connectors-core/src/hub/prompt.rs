@@ -11,7 +11,7 @@ const MAX_SOURCE_CHARS: usize = 4000;
 
 pub(super) fn section<'a>(connections: impl Iterator<Item = (&'a Configured, &'a View)>) -> String {
     let (mut paragraphs, mut labels) = (Vec::new(), HashSet::new());
-    for (Configured { slug, connection, .. }, view) in connections {
+    for (Configured { slug, connection, inspection, .. }, view) in connections {
         let label = one_line(connection.label.as_deref().unwrap_or(slug));
         let numbered =
             |number| if number == 1 { label.clone() } else { format!("{label} ({number})") };
@@ -19,6 +19,8 @@ pub(super) fn section<'a>(connections: impl Iterator<Item = (&'a Configured, &'a
         paragraphs.push(format!("## {}", label.unwrap_or_default()));
         paragraphs.extend(connection.purpose.as_deref().map(one_line));
         paragraphs.push(format!("Its tools start with `{slug}{SEPARATOR}`."));
+        let capabilities = inspection.capabilities.iter().map(|it| format!("- {}", one_line(it)));
+        paragraphs.push(capabilities.collect::<Vec<_>>().join("\n"));
         paragraphs.extend(connection.instructions.as_deref().map(|text| text.trim().to_owned()));
         let from_source =
             view.inventory().instructions().filter(|_| connection.source_instructions);

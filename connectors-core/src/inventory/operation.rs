@@ -100,6 +100,7 @@ type Describe = Arc<dyn Fn() -> Result<Definition> + Send + Sync>;
 pub struct Operation {
     id: Arc<str>,
     aliases: Arc<[String]>,
+    lookalikes: Arc<[String]>,
     risk: Risk,
     groups: Groups,
     details: Arc<Details>,
@@ -146,6 +147,7 @@ impl Operation {
         Self {
             id,
             aliases: Arc::default(),
+            lookalikes: Arc::default(),
             risk: Risk::Write,
             groups: Groups::Given(&[]),
             details: Arc::new(details),
@@ -198,6 +200,20 @@ impl Operation {
     pub fn with_aliases(mut self, aliases: impl IntoIterator<Item = String>) -> Self {
         self.aliases = aliases.into_iter().collect();
         self
+    }
+
+    /// Sets the names that a lenient source may take this operation for, where a model wrote its id.
+    ///
+    /// They are compared without regard to case or a final slash, and only ever make policy
+    /// stricter: they bring on a denial, a pin, a higher risk or an approval, and allow nothing.
+    #[must_use]
+    pub fn with_lookalikes(mut self, names: impl IntoIterator<Item = String>) -> Self {
+        self.lookalikes = names.into_iter().collect();
+        self
+    }
+
+    pub(crate) fn lookalikes(&self) -> &[String] {
+        &self.lookalikes
     }
 
     /// The stable id.

@@ -27,6 +27,13 @@ impl Patterns {
         self.0.iter().any(|glob| operation.names().any(|name| glob.matches(name)))
     }
 
+    /// Whether any glob matches the operation, or one that it may be taken for.
+    pub(super) fn may_match(&self, operation: &Operation) -> bool {
+        self.matches(operation)
+            || (!operation.lookalikes().is_empty()
+                && self.0.iter().any(|glob| resembles(&glob.pattern(), operation)))
+    }
+
     /// Whether there are no globs, so that nothing matches.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -40,6 +47,13 @@ impl Patterns {
     pub(super) fn exact(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(WildMatch::pattern).filter(|pattern| is_exact(pattern))
     }
+}
+
+/// Whether `glob` matches one of the operation's [lookalikes](Operation::with_lookalikes).
+pub(super) fn resembles(glob: &str, operation: &Operation) -> bool {
+    // By way of upper case, since some servers take `ı` for `i`.
+    let fold = |name: &str| name.trim_end_matches('/').to_uppercase().to_lowercase();
+    operation.lookalikes().iter().any(|name| WildMatch::new(&fold(glob)).matches(&fold(name)))
 }
 
 pub(super) fn is_exact(pattern: &str) -> bool {

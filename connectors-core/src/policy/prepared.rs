@@ -43,7 +43,7 @@ impl Prepared {
         let mut shown = Cow::Borrowed(definition);
         let mut placed = Vec::new();
         for (position, pin) in pins.iter().enumerate() {
-            if pin.operations.matches(operation) {
+            if pin.operations.may_match(operation) {
                 placed.extend(Placed::all(position, pin, operation, &definition.input_schema)?);
             }
         }

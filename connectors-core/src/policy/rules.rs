@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
-use super::patterns::is_exact;
+use super::patterns::{is_exact, resembles};
 use super::{Patterns, Pin};
 use crate::{Inventory, Operation, Result, Risk, nearest};
 
@@ -180,21 +180,22 @@ impl Rules {
 
     pub(crate) fn risk_of(&self, operation: &Operation) -> Risk {
         let least = if self.trust_hints { Risk::Read } else { Risk::Write };
-        entry_for(&self.risk, operation).unwrap_or(operation.risk().max(least))
+        decide(&self.risk, operation, operation.risk().max(least))
     }
 
     /// What the lists, the risk and the approval settings say together.
     pub(crate) fn approval_of(&self, operation: &Operation) -> Approval {
         let risk = self.risk_of(operation);
-        let listed = self.allow.matches(operation) && !self.deny.matches(operation);
+        let listed = self.allow.matches(operation) && !self.deny.may_match(operation);
         if !listed || (self.read_only && risk != Risk::Read) {
             return Approval::Deny;
         }
-        entry_for(&self.approval.operations, operation).unwrap_or(match risk {
+        let by_risk = match risk {
             Risk::Read => self.approval.read,
             Risk::Write => self.approval.write,
             Risk::Destructive => self.approval.destructive,
-        })
+        };
+        decide(&self.approval.operations, operation, by_risk)
     }
 
     /// A message for each exact entry that names no operation.
@@ -221,6 +222,14 @@ impl Rules {
             })
             .collect()
     }
+}
+
+/// The operation's entry or else `default`, unless what it may be taken for has a stricter entry.
+fn decide<T: Copy + Ord>(entries: &BTreeMap<String, T>, operation: &Operation, default: T) -> T {
+    let own = entry_for(entries, operation).unwrap_or(default);
+    let alike = entries.iter().filter(|(glob, _)| resembles(glob, operation));
+    let deciding = alike.map(|(glob, value)| (is_exact(glob), *value)).max();
+    deciding.map_or(own, |(_, value)| own.max(value))
 }
 
 /// The entry that decides for an operation, whatever order the entries were written in.
