@@ -1,0 +1,106 @@
+//! From a call to a request, and from its reply to a result.
+
+use std::fmt;
+use std::sync::Arc;
+
+use connectors_core::{
+    Connector, Context, Error, ErrorKind, Inventory, Output, Plan, Result, View, async_trait,
+    blocking,
+};
+use serde_json::{Map, Value};
+
+use crate::api::{Api, EXECUTE};
+use crate::factory::Setup;
+use crate::spec::Spec;
+use crate::{Tools, wire};
+
+pub(crate) struct OpenApiConnector(pub(crate) Arc<Setup>);
+
+#[async_trait]
+impl Connector for OpenApiConnector {
+    async fn discover(&self, cx: &Context) -> Result<Inventory> {
+        let (spec, setup) = (Spec::load(cx, &self.0.location).await?, Arc::clone(&self.0));
+        if spec.entries().is_empty() {
+            let reason = spec.diagnostics().first().map(|it| format!(": {it}")).unwrap_or_default();
+            return Err(Error::config(format!("the spec has no operations{reason}")));
+        }
+        let inventory = blocking(move || Api::inventory(spec, setup)).await?;
+        if let Some(api) = inventory.guide::<Api>() {
+            cx.trace(|| {
+                match api.base_url(None).and_then(|url| cx.http().check(&url).map(|()| url)) {
+                    Ok(url) => format!("requests go to {url}"),
+                    Err(error) => format!("requests cannot be sent: {error}"),
+                }
+            });
+        }
+        Ok(inventory)
+    }
+
+    fn plan(&self, view: &View, tool: &str, mut arguments: Map<String, Value>) -> Result<Plan> {
+        let api = view.guide::<Api>()?;
+        let named = match self.0.tools {
+            Tools::Search if tool == EXECUTE => arguments.remove("operation"),
+            _ => Some(tool.into()),
+        };
+        let Some(Value::String(named)) = named else {
+            let message =
+                "invalid arguments: `operation` is required, and must be an id from search_docs";
+            return Err(Error::new(ErrorKind::InvalidArguments, message));
+        };
+        let found = api.spec.find(&named).and_then(|at| Some((at, api.spec.entries().get(at)?)));
+        let operation = view.operation(found.map_or(&named, |(_, entry)| &entry.id))?;
+        let position = found.map_or(usize::MAX, |(position, _)| position);
+        let endpoint = api.endpoint(position)?;
+
+        let hook = self.0.hooks.get(operation.id());
+        if hook.is_none() {
+            wire::tidy(&operation.definition()?.input_schema, &mut arguments);
+        }
+        let step = view.step(operation, arguments)?;
+        let encoded = hook.map(|hook| hook.encode(step.arguments.clone())).transpose()?;
+        let base_url = api.base_url(endpoint.server.as_ref())?;
+        let arguments = encoded.as_ref().unwrap_or(&step.arguments);
+        let request = wire::Request::build(endpoint, &base_url, &self.0.headers, arguments)?;
+        refuse_another_operation(api, view, position, request.operation_path())?;
+        Ok(Plan::new([step]).with_payload(request))
+    }
+
+    async fn execute(&self, cx: &Context, plan: &Plan) -> Result<Output> {
+        let step = plan.step()?;
+        let output = plan.payload::<wire::Request>()?.send(cx, step.risk).await?;
+        Ok(match self.0.hooks.get(step.operation.id()) {
+            Some(hook) => hook.decode(output),
+            None => output,
+        })
+    }
+}
+
+/// Servers route `/users/export` to its own operation, even when it was built from `/users/{id}`.
+/// Policy judged only the one that was named.
+fn refuse_another_operation(api: &Api, view: &View, position: usize, path: &str) -> Result<()> {
+    let entries = api.spec.entries();
+    let Some(own) = entries.get(position).filter(|own| own.path.contains('{')) else {
+        return Ok(());
+    };
+    let fitting = api.routes().fitting(path).into_iter().filter_map(|at| entries.get(at));
+    let rivals = fitting.filter(|rival| rival.method == own.method);
+    let best = rivals.max_by_key(|rival| wire::specificity(&rival.path));
+    let Some(other) = best.filter(|it| wire::specificity(&it.path) > wire::specificity(&own.path))
+    else {
+        return Ok(());
+    };
+    let message = match view.operation(&other.id) {
+        Ok(_) => format!(
+            "invalid arguments: these `path` values lead to `{}`; call that instead",
+            other.id
+        ),
+        Err(_) => "invalid arguments: these `path` values lead to another operation".to_owned(),
+    };
+    Err(Error::new(ErrorKind::InvalidArguments, message))
+}
+
+impl fmt::Debug for OpenApiConnector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("OpenApiConnector")
+    }
+}

@@ -1,0 +1,114 @@
+//! Checks settings, and builds connectors from them.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use connectors_core::auth::Secret;
+use connectors_core::{
+    Connector, ConnectorFactory, Digest, Error, ErrorKind, Inspection, Inventory, Result,
+    parse_settings,
+};
+use http::HeaderMap;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Value, json};
+use url::{Position, Url};
+
+use crate::api::Api;
+use crate::connector::OpenApiConnector;
+use crate::spec::{Location, Spec};
+use crate::{Hook, OpenApi, Tools, wire};
+
+/// Builds the connections of kind `openapi`.
+///
+/// An [`OpenApi`] brings its own. Register one with the hub for connections that arrive as data.
+#[derive(Debug, Clone, Default)]
+pub struct OpenApiFactory {
+    pub(crate) hooks: BTreeMap<String, Arc<dyn Hook>>,
+}
+
+/// Settings that have been checked.
+pub(crate) struct Setup {
+    pub(crate) location: Location,
+    pub(crate) base_url: Option<Url>,
+    pub(crate) variables: BTreeMap<String, String>,
+    pub(crate) headers: HeaderMap,
+    pub(crate) tools: Tools,
+    pub(crate) hooks: BTreeMap<String, Arc<dyn Hook>>,
+}
+
+impl OpenApiFactory {
+    fn setup(&self, settings: &Value) -> Result<Setup> {
+        let OpenApi { spec, text, base_url, variables, headers, tools, .. } =
+            parse_settings(settings)?;
+        let location = match (spec, text) {
+            (Some(spec), None) if is_url(&spec) => {
+                let invalid = |cause| Error::caused_by(ErrorKind::Config, "spec", &cause);
+                Location::Url(Url::parse(&spec).map_err(invalid)?)
+            }
+            (Some(path), None) => Location::File(path.into()),
+            (None, Some(text)) => Location::Text(text.into()),
+            _ => return Err(Error::config("give exactly one of `spec` and `text`")),
+        };
+        let base_url = base_url.as_deref().map(wire::base_url).transpose()?;
+        let headers = wire::constant_headers(&headers)?;
+        Ok(Setup { location, base_url, variables, headers, tools, hooks: self.hooks.clone() })
+    }
+}
+
+impl ConnectorFactory for OpenApiFactory {
+    fn kind(&self) -> &str {
+        "openapi"
+    }
+
+    fn settings_schema(&self, generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<OpenApi>()
+    }
+
+    fn inspect(&self, settings: &Value) -> Result<Inspection> {
+        let Setup { location, base_url, .. } = self.setup(settings)?;
+        let source = match &location {
+            Location::Url(url) => Digest::of(&json!(["url", url])),
+            Location::File(path) => Digest::of(&json!(["file", path.to_string_lossy()])),
+            Location::Text(text) => Digest::of_bytes(text),
+        };
+        let mut inspection = Inspection::new(source);
+        inspection.is_local = !matches!(location, Location::Url(_));
+        inspection.operator_only = matches!(location, Location::File(_));
+        inspection.urls.extend(base_url.clone());
+        if let Location::Url(url) = &location {
+            inspection.urls.push(url.clone());
+            // A signed link is a credential.
+            if let Some(query) = url.query() {
+                inspection.secret_fields.push("/spec".into());
+                inspection.credentials.extend((query.len() >= 16).then(|| Secret::from(query)));
+            }
+        }
+        // A downloaded spec can name any server, so without a base URL only its own origin is believed.
+        let given = base_url.as_ref().or(inspection.urls.first());
+        inspection.origins.extend(given.and_then(|url| url[..Position::BeforePath].parse().ok()));
+        Ok(inspection)
+    }
+
+    fn build(&self, settings: &Value) -> Result<Arc<dyn Connector>> {
+        Ok(Arc::new(OpenApiConnector(Arc::new(self.setup(settings)?))))
+    }
+
+    fn restore(&self, settings: &Value, snapshot: Bytes) -> Result<Inventory> {
+        Api::inventory(Spec::restore(snapshot)?, Arc::new(self.setup(settings)?))
+    }
+
+    fn rebase(&self, settings: &mut Value, folder: &Path) {
+        if let Some(Value::String(spec)) = settings.get_mut("spec")
+            && !is_url(spec)
+        {
+            *spec = folder.join(&*spec).to_string_lossy().into_owned();
+        }
+    }
+}
+
+/// A Windows path parses as a URL too, with its drive as the scheme.
+fn is_url(spec: &str) -> bool {
+    spec.contains("://")
+}
