@@ -75,6 +75,11 @@ pub(crate) enum HubCommand {
     /// Call one tool
     #[command(after_help = CALL_EXAMPLES)]
     Call(CallArgs),
+    /// Print a TypeScript client for the enabled operations of an OpenAPI connection
+    Sdk {
+        /// The connection
+        slug: String,
+    },
     /// Serve the tools as an MCP server on stdio
     Serve,
 }

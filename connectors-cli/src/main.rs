@@ -3,6 +3,7 @@
 mod args;
 mod call;
 mod check;
+mod sdk;
 mod setup;
 mod signals;
 mod status;
@@ -66,6 +67,7 @@ async fn run_on(hub: &Hub, options: &Options, command: &HubCommand) -> Result<St
         HubCommand::Check { slug } => check::run(hub, options, slug.as_deref()).await,
         HubCommand::Tools => tools::run(hub, options).await,
         HubCommand::Call(args) => call::run(hub, options, args).await,
+        HubCommand::Sdk { slug } => sdk::run(hub, options, slug).await,
         HubCommand::Serve => {
             // In a job that we name, the children are ended by `run`, which no signal cuts short.
             let caller = options.caller().with_job("serve");

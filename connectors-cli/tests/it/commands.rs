@@ -1,4 +1,4 @@
-//! `check`, `tools`, `call` and `schema`.
+//! `check`, `tools`, `call`, `sdk` and `schema`.
 
 use serde_json::{Value, json};
 
@@ -165,4 +165,20 @@ async fn no_secret_is_printed_even_at_trace() {
     run(&["check"]).await.exits(0);
     run(&["tools", "--json"]).await.exits(0);
     run(&["tools", "--store", &format!("postgres://me:{CANARY}@db")]).await.exits(2);
+}
+
+#[tokio::test]
+async fn sdk_prints_a_client_without_the_credential() {
+    let project = Project::new().await;
+    let spec =
+        json!({"openapi": "3.1.0", "paths": {"/pets": {"get": {"operationId": "list-pets"}}}});
+    let openapi = json!({"text": spec.to_string(), "base_url": "http://${ADDRESS}"});
+    project.configure(
+        json!({"pets": {"openapi": openapi, "auth": {"bearer": "canary"}}, "web": web()}),
+    );
+
+    let run = project.run(&["sdk", "pets"]).await.exits(0).prints("listPets(args?: ");
+    assert!(!run.stdout.contains("canary"));
+    assert_eq!(project.run(&["sdk", "pets", "--json"]).await.json()["typescript"], run.stdout);
+    project.run(&["sdk", "web"]).await.exits(2).notes("not an `openapi` connection");
 }
