@@ -1,9 +1,11 @@
-//! Lists an MCP server's tools and calls them under a policy: `cargo run --example quickstart`.
+//! Calls an MCP server and an OpenAPI service under a policy: `cargo run --example quickstart`.
 //!
-//! The server is this same program, started again with `--serve`.
+//! The MCP server is this same program, started again with `--serve`. The service runs inside it.
 
 #[path = "servers/notes.rs"]
 mod notes;
+#[path = "servers/shop.rs"]
+mod shop;
 
 use std::env;
 
@@ -20,7 +22,15 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rules =
         Rules::default().deny("delete_*").pin(Pin::fixed("*", "owner", Pin::caller("user")));
     let server = Mcp::stdio(env::current_exe()?.to_string_lossy()).args(["--serve"]);
-    let hub = Hub::builder().add("notes", server.with_policy(rules)).build()?;
+
+    // The key goes where the spec says. Loopback is refused unless the operator allows it.
+    let address = shop::start().await?;
+    let api = OpenApi::url(format!("http://{address}/openapi.yaml"));
+    let hub = Hub::builder()
+        .network(Network::default().allow(address.to_string()))
+        .add("notes", server.with_policy(rules))
+        .add("shop", api.read_only().with_auth(Auth::api_key(shop::KEY)))
+        .build()?;
 
     let ada = Caller::new("acme", "assistant", "ada");
     let tools = hub.toolset(ada.clone()).await?;
@@ -49,6 +59,14 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     hub.decide(&ada, &pending.id, Decision::Approve).await?;
     let resumed = hub.resume(ada, &pending.id).await?;
     println!("approved  {}", Output::from(resumed).to_text());
+
+    // A spec of any size is two tools: one finds an operation, and the other calls it.
+    let search = ToolCall::new("shop__search_docs", json!({"query": "order status"}));
+    println!("searched  {}", Output::from(tools.call(search).await?).to_text());
+
+    let order = json!({"operation": "getOrder", "path": {"id": 1843}});
+    let reply = tools.call(ToolCall::new("shop__execute", order)).await?;
+    println!("executed  {}", Output::from(reply).to_text());
 
     hub.shutdown().await;
     Ok(())

@@ -5,6 +5,8 @@ use std::sync::Arc;
 pub use connectors_core::*;
 #[cfg(feature = "mcp")]
 pub use connectors_mcp as mcp;
+#[cfg(feature = "openapi")]
+pub use connectors_openapi as openapi;
 
 /// The names that most hosts use.
 pub mod prelude {
@@ -17,6 +19,8 @@ pub mod prelude {
     };
     #[cfg(feature = "mcp")]
     pub use connectors_mcp::Mcp;
+    #[cfg(feature = "openapi")]
+    pub use connectors_openapi::{OpenApi, Rest};
 }
 
 /// The factory of every kind whose feature is on, for connections that are read from data.
@@ -24,5 +28,9 @@ pub fn factories() -> Vec<Arc<dyn ConnectorFactory>> {
     vec![
         #[cfg(feature = "mcp")]
         Arc::new(mcp::McpFactory::default()),
+        #[cfg(feature = "openapi")]
+        Arc::new(openapi::OpenApiFactory::default()),
+        #[cfg(feature = "openapi")]
+        Arc::new(openapi::RestFactory::default()),
     ]
 }
