@@ -76,7 +76,11 @@ impl Location {
 /// How a value is written.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Encoding {
-    Styled { style: Style, explode: bool, allow_reserved: bool },
+    Styled {
+        style: Style,
+        explode: bool,
+        allow_reserved: bool,
+    },
     /// As a document of this media type.
     Content(String),
 }
