@@ -1,7 +1,10 @@
 //! The benchmarks, each beside its baseline: `cargo bench [FILTER]`.
 
 mod calls;
+mod import;
 mod measure;
+mod recall;
+mod search;
 mod server;
 mod toolsets;
 
@@ -15,6 +18,9 @@ async fn main() -> Result {
     if let Some(server) = server::Server::from_env()? {
         return server.serve().await;
     }
+    if import::run_from_env().await? {
+        return Ok(());
+    }
     let filter = env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let mut ran = false;
     // A future does nothing until it is awaited, so a benchmark that is not chosen costs nothing.
@@ -22,6 +28,12 @@ async fn main() -> Result {
         ("calls/small", Box::pin(calls::small())),
         ("calls/large", Box::pin(calls::large())),
         ("calls/concurrent", Box::pin(calls::concurrent())),
+        ("import/first-search", Box::pin(import::first_search())),
+        ("search/speed", Box::pin(search::speed())),
+        ("search/size", Box::pin(search::size())),
+        ("search/recall/restbench", Box::pin(recall::restbench())),
+        ("search/recall/socbench", Box::pin(recall::socbench())),
+        ("search/recall/github", Box::pin(recall::github())),
         ("toolsets/warm", Box::pin(toolsets::warm())),
         ("toolsets/cold", Box::pin(toolsets::cold())),
     ];

@@ -1,5 +1,7 @@
 //! Times a subject against its baseline.
 
+use std::env;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crate::Result;
@@ -42,7 +44,7 @@ impl Comparison {
         let [_, baseline, _] = self.quartiles(|_, baseline| baseline);
         let [subject, baseline] = [subject, baseline].map(Duration::from_secs_f64);
         let [low, ratio, high] = self.quartiles(|subject, baseline| subject / baseline);
-        let verdict = if ratio <= target { "met" } else { "MISSED" };
+        let verdict = verdict(ratio <= target);
         println!(
             "  {label:<30} {subject:>8.1?} against {baseline:>8.1?}  \
              {ratio:.2}x ({low:.2} to {high:.2})  target {target}x {verdict}"
@@ -55,6 +57,19 @@ impl Comparison {
         values.sort_by(f64::total_cmp);
         [1, 2, 3].map(|quarter| values.get(values.len() * quarter / 4).copied().unwrap_or_default())
     }
+}
+
+pub(crate) fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "MISSED" }
+}
+
+/// The path in this environment variable, which names something that the project does not hold.
+pub(crate) fn input(variable: &str) -> Option<PathBuf> {
+    let path = env::var_os(variable).map(PathBuf::from);
+    if path.is_none() {
+        println!("  NOT RUN: it needs {variable}; see docs/performance.md");
+    }
+    path
 }
 
 async fn time(runs: u32, run: &impl AsyncFn() -> Result) -> Result<Duration> {

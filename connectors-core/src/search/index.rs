@@ -12,7 +12,7 @@ use super::words::{Field, Term, Token, Vocabulary, Words};
 /// BM25's `k1`: the weight of occurrences at which a term earns half of what it can.
 const SATURATION: f32 = 1.2;
 /// BM25's `b`: how far a field's length discounts its words.
-const LENGTH_DISCOUNT: f32 = 0.75;
+const LENGTH_DISCOUNT: f32 = 0.5;
 /// What a function word of the query counts for: enough to settle a tie.
 const STOP_WEIGHT: f32 = 0.1;
 
