@@ -8,7 +8,19 @@ use serde_json::Value;
 use crate::{Error, ErrorKind, Result};
 
 /// A caller's standing in its tenant, from least to most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Role {
@@ -34,6 +46,9 @@ pub struct Caller {
     pub user: String,
     /// That person's standing.
     pub role: Role,
+    /// Whether the agent is that person's own, or open to all, so that a member may add private connections.
+    #[serde(default)]
+    pub may_edit_agent: bool,
     /// The host's name for a plan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tier: Option<String>,
@@ -57,6 +72,7 @@ impl Caller {
             agent: agent.into(),
             user: user.into(),
             role: Role::Member,
+            may_edit_agent: false,
             tier: None,
             job: None,
             attributes: BTreeMap::new(),
@@ -72,6 +88,13 @@ impl Caller {
     #[must_use]
     pub fn with_role(mut self, role: Role) -> Self {
         self.role = role;
+        self
+    }
+
+    /// Says that this person may edit the agent.
+    #[must_use]
+    pub fn editing_agent(mut self) -> Self {
+        self.may_edit_agent = true;
         self
     }
 

@@ -24,6 +24,7 @@ pub mod testing;
 #[cfg(feature = "text")]
 pub mod text;
 
+mod accounts;
 mod blocking;
 mod call;
 mod caller;
@@ -44,6 +45,7 @@ mod view;
 
 pub use async_trait::async_trait;
 
+pub use accounts::AccountInfo;
 pub use blocking::blocking;
 pub use call::{
     CallRecord, Content, Ending, Observer, Outcome, Output, Pending, Progress, ProgressSink,
@@ -52,12 +54,15 @@ pub use call::{
 pub use caller::{Caller, Role};
 #[cfg(feature = "config")]
 pub use config::Config;
-pub use connection::{Connection, ConnectorFactory, Inspection, Source, parse_settings};
+pub use connection::{Access, Connection, ConnectorFactory, Inspection, Source, parse_settings};
 pub use connector::Connector;
 pub use context::{Context, TraceStep, Watcher};
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, Result};
-pub use hub::{Decision, Hub, HubBuilder, Preview, Report, Toolset};
+pub use hub::{
+    Action, Capacity, Connections, Decision, Hub, HubBuilder, Lifecycle, Listed, NewAccount,
+    Preview, Report, Status, Toolset,
+};
 pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
 pub use limits::Limits;
 pub use plan::{Plan, Step};

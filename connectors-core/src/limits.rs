@@ -100,6 +100,34 @@ impl Limits {
         })
     }
 
+    /// A tenant may lower the limits that protect the host, and never raise them.
+    pub(crate) fn validate_for_tenant(&self) -> Result<()> {
+        let bounds = |it: &Self| {
+            [
+                ("timeout_ms", it.timeout_ms),
+                ("startup_timeout_ms", it.startup_timeout_ms.unwrap_or(it.timeout_ms)),
+                ("idle_timeout_ms", it.idle_timeout_ms),
+                ("approval_timeout_ms", it.approval_timeout_ms),
+                ("max_message_bytes", it.max_message_bytes as u64),
+                ("max_source_bytes", it.max_source_bytes as u64),
+                ("max_depth", it.max_depth as u64),
+                ("max_pages", it.max_pages as u64),
+                ("max_concurrent_calls", it.max_concurrent_calls as u64),
+                ("max_queued_calls", it.max_queued_calls as u64),
+                ("max_sessions", it.max_sessions as u64),
+                ("max_retries", it.max_retries.into()),
+            ]
+        };
+        let most =
+            Self { timeout_ms: 600_000, approval_timeout_ms: 30 * 86_400_000, ..Self::default() };
+        match bounds(self).into_iter().zip(bounds(&most)).find(|(own, most)| own.1 > most.1) {
+            Some((_, (name, most))) => {
+                Err(Error::config(format!("limits.{name}: only the operator may go past {most}")))
+            }
+            None => Ok(()),
+        }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let ranges = [
             ("timeout_ms", self.timeout_ms, LONGEST_WAIT_MS),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Status};
 
 /// Something that costs a connection some or all of its tools, or that looks like a mistake.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -25,6 +25,8 @@ pub struct Problem {
 pub enum ProblemKind {
     /// The connection gives no tools, because of an error of this kind.
     Failed(ErrorKind),
+    /// The connection gives no tools until a person connects an account.
+    NotReady(Status),
     /// Operations have changed, and stay hidden until they are accepted.
     HeldBack,
     /// A pin or an exact policy entry matches nothing.

@@ -79,6 +79,32 @@ impl Auth {
         Self::Strategy(name.into())
     }
 
+    /// Whether it is a key or a token that a person types in.
+    pub(crate) fn is_static(&self) -> bool {
+        !matches!(self, Self::Auto | Self::None | Self::Strategy(_))
+    }
+
+    /// The method alone, with every secret empty.
+    pub(crate) fn without_secrets(&self) -> Self {
+        let blank = Secret::default;
+        let names =
+            |map: &BTreeMap<String, _>| map.keys().map(|name| (name.clone(), blank())).collect();
+        match self {
+            Self::Auto | Self::None | Self::Strategy(_) => self.clone(),
+            Self::Bearer(_) => Self::Bearer(blank()),
+            Self::ApiKey(_) => Self::ApiKey(blank()),
+            Self::Basic { .. } => Self::Basic { username: blank(), password: blank() },
+            Self::Headers(map) => Self::Headers(names(map)),
+            Self::Query(map) => Self::Query(names(map)),
+            Self::Env(map) => Self::Env(names(map)),
+        }
+    }
+
+    /// Whether it holds an account's credential, and not only names a method.
+    pub(crate) fn has_secret(&self) -> bool {
+        self.is_static() && *self != self.without_secrets()
+    }
+
     /// What this method attaches by itself, which for a strategy is nothing.
     pub(crate) fn credential(&self) -> Result<Credential> {
         let empty = Credential::default();

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
-use super::Connection;
+use super::{Access, Connection};
 use crate::auth::{Auth, Secret};
 use crate::policy::Rules;
 use crate::{Connector, Digest, Error, ErrorKind, Inventory, Limits, Result};
@@ -103,6 +103,11 @@ pub trait Source: Serialize + Sized {
     /// A connection to this source with this policy.
     fn with_policy(self, policy: Rules) -> Connection {
         Connection::new(self).with_policy(policy)
+    }
+
+    /// A connection to this source with this access.
+    fn with_access(self, access: Access) -> Connection {
+        Connection::new(self).with_access(access)
     }
 
     /// A connection to this source with these limits.

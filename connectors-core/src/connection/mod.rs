@@ -1,6 +1,8 @@
 //! One outside source, as plain data.
 
+mod access;
 mod factory;
+mod roster;
 mod settings;
 pub(crate) mod slug;
 
@@ -11,7 +13,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
+pub use access::Access;
 pub use factory::{ConnectorFactory, Inspection, Source};
+pub(crate) use roster::{Body, Entry, Roster};
 pub use settings::parse_settings;
 
 use crate::auth::{Auth, Secret};
@@ -45,6 +49,13 @@ pub struct Connection {
     /// The agents that it is assigned to. Left out, it serves all of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agents: Option<Vec<String>>,
+    /// The tiers that it serves. Left out, it serves all callers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tiers: Option<Vec<String>>,
+    /// Who uses it, and with whose account. A saved connection has to say. Of the operator's, a
+    /// given credential is shared, and a sign-in is each user's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub access: Option<Access>,
     /// How it authenticates.
     #[serde(default)]
     pub auth: Auth,
@@ -66,6 +77,8 @@ fn enabled() -> bool {
 struct Settings {
     by_kind: Map<String, Value>,
     #[serde(skip)]
+    is_masked: bool,
+    #[serde(skip)]
     factory: Option<Arc<dyn ConnectorFactory>>,
 }
 
@@ -77,13 +90,15 @@ impl Connection {
         let settings = Secret::exposing(|| serde_json::to_value(source)).unwrap_or_default();
         let by_kind = Map::from_iter([(factory.kind().to_owned(), settings)]);
         Self {
-            settings: Settings { by_kind, factory: Some(factory) },
+            settings: Settings { by_kind, is_masked: false, factory: Some(factory) },
             label: None,
             purpose: None,
             instructions: None,
             source_instructions: false,
             enabled: enabled(),
             agents: None,
+            tiers: None,
+            access: None,
             auth: Auth::default(),
             policy: Rules::default(),
             limits: Limits::default(),
@@ -115,6 +130,20 @@ impl Connection {
     #[must_use]
     pub fn with_agents(mut self, agents: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.agents = Some(agents.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Limits it to callers of these tiers.
+    #[must_use]
+    pub fn with_tiers(mut self, tiers: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.tiers = Some(tiers.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Sets who uses it, and with whose account.
+    #[must_use]
+    pub fn with_access(mut self, access: Access) -> Self {
+        self.access = Some(access);
         self
     }
 
@@ -154,6 +183,27 @@ impl Connection {
             }
         }
         schema
+    }
+
+    /// The key that its settings stand under, such as `mcp`.
+    pub fn kind(&self) -> Option<&str> {
+        self.settings.by_kind.keys().next().map(String::as_str)
+    }
+
+    /// The settings of its kind, with their secrets masked.
+    pub fn settings(&self) -> Value {
+        self.settings.masked().into_values().next().unwrap_or_default()
+    }
+
+    /// A copy from which no secret can be had.
+    pub(crate) fn masked(&self) -> Self {
+        let settings = Settings { by_kind: self.settings.masked(), is_masked: true, factory: None };
+        Self { settings, auth: self.auth.without_secrets(), ..self.clone() }
+    }
+
+    /// Forgets the factory that it came with.
+    pub(crate) fn unbind(&mut self) {
+        self.settings.factory = None;
     }
 
     /// Finds the connection's kind among `factories`, unless it came with its own, and refuses any other key.
@@ -199,20 +249,26 @@ impl<S: Source> From<S> for Connection {
     }
 }
 
+impl Settings {
+    fn masked(&self) -> Map<String, Value> {
+        let mut shown = self.by_kind.clone();
+        for settings in shown.values_mut().filter(|_| !self.is_masked) {
+            // Until a factory has said which fields are secret, any of them may be.
+            let inspection = self.factory.as_ref().and_then(|it| it.inspect(settings).ok());
+            for pointer in inspection.map_or_else(|| vec![String::new()], |it| it.secret_fields) {
+                settings.pointer_mut(&pointer).map(mask);
+            }
+        }
+        shown
+    }
+}
+
 impl Serialize for Settings {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.by_kind.iter().map(|(kind, settings)| {
-            let mut shown = settings.clone();
-            if !Secret::is_exposing() {
-                // Until a factory has said which fields are secret, any of them may be.
-                let inspection = self.factory.as_ref().and_then(|it| it.inspect(settings).ok());
-                for pointer in inspection.map_or_else(|| vec![String::new()], |it| it.secret_fields)
-                {
-                    shown.pointer_mut(&pointer).map(mask);
-                }
-            }
-            (kind, shown)
-        }))
+        match Secret::is_exposing() {
+            true => self.by_kind.serialize(serializer),
+            false => self.masked().serialize(serializer),
+        }
     }
 }
 

@@ -26,7 +26,7 @@ struct Previous {
 impl Inventories {
     /// The caller's view, after a first discovery if nothing is saved yet.
     pub(super) async fn load(&self, session: &Session, cx: &Context) -> Result<Loaded> {
-        let saved = || self.saved(&session.connection, &cx.caller, session.account().id());
+        let saved = || self.saved(session, &cx.caller);
         if let Some(loaded) = saved().await? {
             return Ok(loaded);
         }
@@ -45,7 +45,7 @@ impl Inventories {
                 let turn = lock.lock().await;
                 // Those who waited share the result, or each would wait out the deadline in turn.
                 session.state.lock().stalled.clone().map_or(Ok(()), Err)?;
-                let saved = self.saved(&session.connection, &cx.caller, session.account().id());
+                let saved = self.saved(session, &cx.caller);
                 if saved.await?.is_some() {
                     return Ok(());
                 }
@@ -267,7 +267,7 @@ pub(super) async fn edit_pinned(
     shelf: Shelf<'_>,
     edit: impl Fn(&mut Pinned) + Sync,
 ) -> Result<Pinned> {
-    shelf.edit(&key(&["pinned", &connection.slug]), edit).await
+    shelf.edit(&key(&["pinned", &connection.id]), edit).await
 }
 
 fn nothing_offered() -> Error {

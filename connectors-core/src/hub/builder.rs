@@ -6,13 +6,31 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Configured, Hub, Inventories, Sessions, Shared};
+use super::{Caches, Configured, Hub, Inventories, Lifecycle, Parts, Sessions, Shared, lifecycle};
 use crate::auth::AuthStrategy;
 use crate::connection::slug;
 use crate::net::{HttpTransport, Net, Network, Resolver};
 use crate::policy::Policy;
-use crate::store::{MemoryStore, Store};
+use crate::store::{Keyring, Keys, MemoryStore, Storage, Store};
 use crate::{Connection, ConnectorFactory, Error, Observer, Result};
+
+/// How much a hub keeps in memory. What does not fit is read or opened again when it is next used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capacity {
+    /// The operations of all cached inventories together. The default is 250,000.
+    pub operations: u64,
+    /// Saved connections, and as many of each small record that goes with them. The default is 100,000.
+    pub connections: u64,
+    /// Sessions that are open but not in use. The default is 20,000.
+    pub sessions: usize,
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self { operations: 250_000, connections: 100_000, sessions: 20_000 }
+    }
+}
 
 /// Describes a [`Hub`]. Everything has a default, and nothing is checked until [`build`](Self::build).
 #[derive(Default)]
@@ -27,7 +45,9 @@ pub struct HubBuilder {
     transport: Option<Arc<dyn HttpTransport>>,
     policies: Vec<Box<dyn Policy>>,
     observers: Vec<Box<dyn Observer>>,
-    cache_size: Option<u64>,
+    keyring: Option<Arc<dyn Keyring>>,
+    lifecycle: Option<Box<dyn Lifecycle>>,
+    capacity: Capacity,
 }
 
 impl HubBuilder {
@@ -98,31 +118,65 @@ impl HubBuilder {
         self
     }
 
-    /// Sets how many operations the cached inventories may hold together. The default is 250,000.
-    pub fn cache_size(mut self, operations: u64) -> Self {
-        self.cache_size = Some(operations);
+    /// Sets the keys that secrets are sealed with. A store that outlasts the process needs them.
+    pub fn keyring(mut self, keyring: impl Keyring) -> Self {
+        self.keyring = Some(Arc::new(keyring));
+        self
+    }
+
+    /// Sets who may save and end connections, and the hooks around that.
+    pub fn lifecycle(mut self, lifecycle: impl Lifecycle) -> Self {
+        self.lifecycle = Some(Box::new(lifecycle));
+        self
+    }
+
+    /// Sets how much is kept in memory.
+    pub fn capacity(mut self, capacity: Capacity) -> Self {
+        self.capacity = capacity;
         self
     }
 
     /// Checks every connection, and makes the hub. It connects to nothing.
     pub fn build(self) -> Result<Hub> {
         let net = Net::new(&self.network, self.resolver, self.transport)?;
+        let parts = Parts { factories: self.factories, strategies: self.strategies, net };
         let mut connections = IndexMap::<_, Arc<Configured>>::new();
         for (slug, connection) in self.connections {
-            let ready = Configured::new(&slug, connection, &self.factories, &self.strategies, &net)
-                .map_err(|error| error.with_connection(&slug))?;
-            connections.values().try_for_each(|other| ready.check_apart_from(other))?;
+            let ready =
+                parts.operators(&slug, connection).map_err(|error| error.with_connection(&slug))?;
+            let shares_an_agent = |other: &&Arc<Configured>| {
+                let agents = ready.connection.agents.as_ref();
+                agents.is_none_or(|agents| agents.iter().any(|agent| other.is_assigned_to(agent)))
+            };
+            let mut neighbours = connections.values().filter(shares_an_agent);
+            neighbours.try_for_each(|other| ready.check_apart_from(&other.slug, other.claims()))?;
             if connections.insert(Arc::clone(&ready.slug), Arc::new(ready)).is_some() {
                 return Err(Error::config(format!("two connections have the slug `{slug}`")));
             }
         }
         let store = self.store.unwrap_or_else(|| Arc::new(MemoryStore::default()));
-        let cache_size = self.cache_size.unwrap_or(250_000);
-        let inventories = Arc::new(Inventories::new(Arc::clone(&store), cache_size));
+        let keyring = match self.keyring {
+            Some(keyring) => keyring,
+            None if store.is_durable() => {
+                return Err(Error::config(
+                    "this store outlasts the process, so its sealing key has to; set one with `keyring`",
+                ));
+            }
+            None => Arc::new(Keys::of_this_process()?),
+        };
+        let storage = Storage { store, keyring };
+        let inventories = Arc::new(Inventories::new(storage.clone(), self.capacity));
         Ok(Hub(Arc::new(Shared {
             connections,
-            store,
-            sessions: Arc::new(Sessions::new(net, Arc::clone(&inventories))),
+            sessions: Arc::new(Sessions::new(
+                parts.net.clone(),
+                Arc::clone(&inventories),
+                self.capacity.sessions,
+            )),
+            parts,
+            storage,
+            caches: Caches::new(self.capacity.connections),
+            lifecycle: self.lifecycle.unwrap_or_else(|| Box::new(lifecycle::Defaults)),
             inventories,
             policies: self.policies,
             observers: self.observers,

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use serde::Serialize;
 
+use super::admission::{Books, Choice, no_connection};
 use super::{Configured, Hub};
 use crate::context::Trace;
-use crate::{Caller, Context, Count, Problem, ProblemKind, Result, TraceStep, View, blocking};
+use crate::{
+    Caller, Context, Count, Error, Problem, ProblemKind, Result, TraceStep, View, blocking,
+};
 
 /// What [`Hub::check`] found for one connection.
 #[derive(Debug, Clone, Serialize)]
@@ -26,6 +29,19 @@ pub struct Report {
 }
 
 impl Report {
+    /// For a connection that cannot even be loaded.
+    fn failed(error: &Error) -> Self {
+        let connection = error.connection().unwrap_or_default().to_owned();
+        let problems = vec![Problem::failed(&connection, error)];
+        Self {
+            connection,
+            kind: String::new(),
+            trace: Vec::new(),
+            count: Count::default(),
+            problems,
+        }
+    }
+
     /// Whether the source answered. There may still be problems.
     pub fn is_reachable(&self) -> bool {
         !self.problems.iter().any(|problem| matches!(problem.kind, ProblemKind::Failed(_)))
@@ -37,18 +53,41 @@ impl Hub {
     ///
     /// What has changed is held back, as after any listing.
     pub async fn check(&self, caller: &Caller) -> Vec<Report> {
-        let caller = Arc::new(caller.clone());
-        join_all(self.connections_for(&caller).map(|each| self.report(each, &caller))).await
+        let caller = &Arc::new(caller.clone());
+        let books = match self.books(caller).await {
+            Ok(books) => books,
+            Err(error) => return vec![Report::failed(&error)],
+        };
+        let reports = self.all_connections(&books, caller).await.into_iter().map(|found| async {
+            match found {
+                Ok(connection) if connection.serves(caller) => {
+                    Some(self.report(Some(&books), &connection, caller).await)
+                }
+                Ok(_) => None,
+                Err(error) => Some(Report::failed(&error)),
+            }
+        });
+        join_all(reports).await.into_iter().flatten().collect()
     }
 
     /// [`check`](Self::check) for one connection.
     pub async fn check_connection(&self, caller: &Caller, slug: &str) -> Result<Report> {
-        Ok(self.report(self.connection(caller, slug)?, &Arc::new(caller.clone())).await)
+        match self.find(caller, slug).await? {
+            (connection, books) if connection.serves(caller) => {
+                Ok(self.report(books.as_ref(), &connection, &Arc::new(caller.clone())).await)
+            }
+            _ => Err(no_connection(slug)),
+        }
     }
 
-    async fn report(&self, connection: &Arc<Configured>, caller: &Arc<Caller>) -> Report {
+    async fn report(
+        &self,
+        books: Option<&Books>,
+        connection: &Arc<Configured>,
+        caller: &Arc<Caller>,
+    ) -> Report {
         let trace = Arc::new(Trace::start());
-        let (count, problems) = match self.traced_view(connection, caller, &trace).await {
+        let (count, problems) = match self.traced_view(books, connection, caller, &trace).await {
             Ok(view) => {
                 let count = view.count();
                 trace.push(format!("{} of {} operations enabled", count.enabled, count.total));
@@ -72,11 +111,13 @@ impl Hub {
 
     async fn traced_view(
         &self,
+        books: Option<&Books>,
         connection: &Arc<Configured>,
         caller: &Arc<Caller>,
         trace: &Arc<Trace>,
     ) -> Result<View> {
-        let session = self.session(connection, caller).await?;
+        let seat = self.seat(books, connection, caller, Choice::Any).await?;
+        let session = self.0.sessions.get(&seat, caller)?;
         let cx = Context { trace: Some(Arc::clone(trace)), ..session.context(caller) };
         let listing = session.discover(&cx).await?;
         self.0.inventories.observe(&session, &cx, &listing).await?;

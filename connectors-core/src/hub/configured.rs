@@ -5,111 +5,235 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 use serde_json::{Value, json};
+use url::Url;
 
+use crate::accounts::Holder;
 use crate::auth::{Auth, AuthStrategy, Fixed, Secret, covers};
-use crate::connection::slug;
+use crate::connection::{Entry, slug};
 use crate::net::{Net, Owner};
 use crate::policy::Rules;
 use crate::view::Governed;
 use crate::{
-    Caller, Connection, ConnectorFactory, Digest, Error, Inspection, Inventory, Result, nearest,
+    Access, Caller, Connection, ConnectorFactory, Digest, Error, ErrorKind, Inspection, Inventory,
+    Result, nearest,
 };
 
+/// What the operator has given the hub for making connections.
+pub(super) struct Parts {
+    pub(super) factories: Vec<Arc<dyn ConnectorFactory>>,
+    pub(super) strategies: HashMap<String, Arc<dyn AuthStrategy>>,
+    pub(super) net: Net,
+}
+
+/// Where a connection's credentials come from.
+pub(super) enum Credentials {
+    /// From the operator: a fixed one, or the host's strategy.
+    Given(Arc<dyn AuthStrategy>),
+    /// From accounts in the store. Unless one is required, a caller without any goes without.
+    Accounts { are_required: bool },
+}
+
 pub(super) struct Configured {
+    /// What the store knows it by: the operator's slug, or a saved connection's id.
+    pub(super) id: Arc<str>,
     pub(super) slug: Arc<str>,
+    /// Present if a tenant saved it.
+    pub(super) entry: Option<Entry>,
     pub(super) connection: Connection,
+    pub(super) access: Access,
     pub(super) rules: Arc<Rules>,
     pub(super) factory: Arc<dyn ConnectorFactory>,
     pub(super) settings: Value,
     pub(super) inspection: Inspection,
-    pub(super) strategy: Arc<dyn AuthStrategy>,
+    pub(super) credentials: Credentials,
     pub(super) owner: Owner,
     /// The source's hash, as it stands in store keys.
     pub(super) source: String,
-    /// Covers the settings and the credential, so that editing either voids an approval.
+    /// Covers where a credential goes and whose it is. An account is attached to one binding.
+    pub(super) binding: String,
+    /// Covers the settings and the auth, so that editing either voids an approval.
     pub(super) digest: Digest,
+    /// Covers what an inventory is made with, so that equal connections share one.
+    pub(super) recipe: Digest,
+    /// Covers that and what it is governed by.
+    pub(super) shape: Digest,
     /// The inventory of a local source, once it has been read.
     pub(super) local: RwLock<Option<Arc<Governed>>>,
     /// Held while a local source is first read, so that tenants share the work.
     pub(super) reading: tokio::sync::Mutex<()>,
 }
 
-impl Configured {
-    pub(super) fn new(
-        slug: &str,
+impl Parts {
+    /// One of the operator's connections.
+    pub(super) fn operators(&self, slug: &str, connection: Connection) -> Result<Configured> {
+        let is_per_user = connection.access.is_some_and(Access::is_per_user);
+        if connection.access == Some(Access::Private) {
+            return Err(Error::config("access: only a saved connection can be private"));
+        }
+        if is_per_user && connection.auth.has_secret() {
+            return Err(Error::config(
+                "auth: each user brings their own credential, so leave this one empty",
+            ));
+        }
+        self.configure(slug, None, connection, is_per_user)
+    }
+
+    /// A connection that a tenant saved, which gets none of the operator's powers.
+    pub(super) fn tenants(
+        &self,
+        entry: &Entry,
         mut connection: Connection,
-        factories: &[Arc<dyn ConnectorFactory>],
-        strategies: &HashMap<String, Arc<dyn AuthStrategy>>,
-        net: &Net,
-    ) -> Result<Self> {
+        needs_account: bool,
+    ) -> Result<Configured> {
+        let denied =
+            |what: &str| Error::new(ErrorKind::Denied, format!("only the operator may {what}"));
+        if matches!(connection.auth, Auth::Strategy(_)) {
+            return Err(denied("use one of the host's auth strategies"));
+        }
+        if connection.agents.is_some() {
+            return Err(Error::config(
+                "agents: a saved connection belongs to the one agent that it is saved for",
+            ));
+        }
+        connection.limits.validate_for_tenant()?;
+        // Other replicas have only the registered factories.
+        connection.unbind();
+        let configured = self.configure(&entry.slug, Some(entry), connection, needs_account)?;
+        match configured.inspection.operator_only {
+            true => Err(denied("name a command, a file or anything else on this machine")),
+            false => Ok(configured),
+        }
+    }
+
+    fn configure(
+        &self,
+        slug: &str,
+        entry: Option<&Entry>,
+        mut connection: Connection,
+        needs_account: bool,
+    ) -> Result<Configured> {
         slug::validate(slug)?;
         connection.limits.validate()?;
         connection.policy.validate()?;
-        let (factory, settings) = connection.bind(factories)?;
+        let (factory, settings) = connection.bind(&self.factories)?;
+        let kind = factory.kind();
         let inspection = factory
             .inspect(&settings)
-            .map_err(|error| error.map_message(|reason| format!("{}: {reason}", factory.kind())))?;
-        let owner = Owner::Operator;
-        inspection.urls.iter().try_for_each(|url| net.check_url(url, owner))?;
-        let strategy = match &connection.auth {
-            Auth::Strategy(name) => strategies.get(name).cloned().ok_or_else(|| {
-                let hint = nearest::hint(name, strategies.keys().map(String::as_str));
-                Error::config(format!("the hub has no auth strategy `{name}`{hint}"))
-            })?,
-            fixed => Arc::new(Fixed(fixed.credential()?)),
+            .map_err(|error| error.map_message(|reason| format!("{kind}: {reason}")))?;
+        let owner = if entry.is_some() { Owner::Tenant } else { Owner::Operator };
+        inspection.urls.iter().try_for_each(|url| self.net.check_url(url, owner))?;
+
+        let auth = &connection.auth;
+        let is_per_user = connection.access.is_some_and(Access::is_per_user);
+        let takes_accounts = !inspection.origins.is_empty() || inspection.is_local;
+        let credentials = match auth {
+            Auth::None if is_per_user => {
+                return Err(Error::config(
+                    "access: without auth, there is no account for each user to connect",
+                ));
+            }
+            Auth::Strategy(name) => Credentials::Given(self.strategy(name)?),
+            Auth::Auto if takes_accounts || needs_account || is_per_user => {
+                Credentials::Accounts { are_required: needs_account || is_per_user }
+            }
+            _ if auth.is_static() && (entry.is_some() || is_per_user) => {
+                Credentials::Accounts { are_required: true }
+            }
+            fixed => Credentials::Given(Arc::new(Fixed(fixed.credential()?))),
         };
-        Ok(Self {
+        // A sign-in is personal unless the operator says otherwise.
+        let access = connection.access.unwrap_or(match credentials {
+            Credentials::Given(_) => Access::SharedLocked,
+            Credentials::Accounts { .. } => Access::PerUser,
+        });
+
+        let id = entry.map_or(slug, |entry| &entry.id);
+        let source = format!("{:.32}", inspection.source);
+        // The operator's own spec may name the origin, so there an edited source counts as a move.
+        let place = json!([inspection.origins, inspection.origins.is_empty().then_some(&source)]);
+        let binding = Digest::of(&json!([place, access.is_shared()]));
+        let recipe = Digest::of(&json!([kind, settings, entry.is_none().then_some(slug)]));
+        Ok(Configured {
+            id: id.into(),
             slug: slug.into(),
+            entry: entry.cloned(),
+            access,
             rules: Arc::new(connection.policy.clone()),
-            source: format!("{:.32}", inspection.source),
-            digest: Secret::exposing(|| Digest::of(&json!([slug, settings, connection.auth]))),
+            credentials,
+            owner,
+            source,
+            binding: format!("{binding:.32}"),
+            digest: Secret::exposing(|| Digest::of(&json!([id, recipe, auth]))),
+            recipe,
+            shape: Digest::of(&json!([recipe, slug, connection.policy])),
             connection,
-            factory,
+            factory: Arc::clone(&factory),
             settings,
             inspection,
-            strategy,
-            owner,
             local: RwLock::default(),
             reading: tokio::sync::Mutex::default(),
         })
     }
 
+    fn strategy(&self, name: &str) -> Result<Arc<dyn AuthStrategy>> {
+        self.strategies.get(name).cloned().ok_or_else(|| {
+            let hint = nearest::hint(name, self.strategies.keys().map(String::as_str));
+            Error::config(format!("the hub has no auth strategy `{name}`{hint}"))
+        })
+    }
+}
+
+impl Configured {
     pub(super) fn govern(&self, inventory: Inventory) -> Arc<Governed> {
         Arc::new(Governed::new(Arc::clone(&self.slug), Arc::clone(&self.rules), inventory))
     }
 
-    /// Refuses two enabled connections of one agent that reach the same URLs, since a model could
-    /// use either to get round the other's policy.
-    pub(super) fn check_apart_from(&self, other: &Self) -> Result<()> {
-        let (Some(ours), Some(theirs)) = (&self.inspection.claims, &other.inspection.claims) else {
-            return Ok(());
-        };
-        let share_an_agent = match (&self.connection.agents, &other.connection.agents) {
-            (Some(ours), Some(theirs)) => ours.iter().any(|agent| theirs.contains(agent)),
-            _ => true,
-        };
-        let overlap = covers(ours, theirs) || covers(theirs, ours);
-        if overlap && share_an_agent && self.connection.enabled && other.connection.enabled {
-            return Err(Error::config(format!(
-                "the connections `{}` and `{}` reach the same URLs; narrow a base URL, or disable one",
-                other.slug, self.slug
-            )));
+    /// What tells one edit of a saved connection from another.
+    pub(super) fn revision(&self) -> Option<&str> {
+        Some(&self.entry.as_ref()?.revision)
+    }
+
+    /// The URL space that it takes, while it is enabled.
+    pub(super) fn claims(&self) -> Option<&Url> {
+        self.inspection.claims.as_ref().filter(|_| self.connection.enabled)
+    }
+
+    /// Refuses a second enabled connection of one agent to the same URLs, since a model could use
+    /// either to get round the other's policy.
+    pub(super) fn check_apart_from(&self, slug: &str, claims: Option<&Url>) -> Result<()> {
+        match self.claims().zip(claims) {
+            Some((ours, theirs)) if covers(ours, theirs) || covers(theirs, ours) => {
+                Err(Error::config(format!(
+                    "the connections `{slug}` and `{}` reach the same URLs; narrow a base URL, or disable one",
+                    self.slug
+                )))
+            }
+            _ => Ok(()),
         }
-        Ok(())
     }
 
-    /// The id of the account that serves this caller.
-    pub(super) async fn account(&self, caller: &Caller) -> Result<String> {
-        self.connection.limits.wait_for("the auth strategy", self.strategy.account(caller)).await
+    pub(super) fn is_assigned_to(&self, agent: &str) -> bool {
+        self.connection.agents.as_ref().is_none_or(|agents| agents.iter().any(|it| it == agent))
     }
 
-    /// Whether `account` serves nobody but this caller's user.
-    pub(super) fn is_personal(&self, account: &str, caller: &Caller) -> bool {
-        matches!(self.connection.auth, Auth::Strategy(_)) && account == caller.user
+    /// Whether the caller may use it at all, whatever its status.
+    pub(super) fn is_open_to(&self, caller: &Caller) -> bool {
+        let tiers = self.connection.tiers.as_ref();
+        self.is_assigned_to(&caller.agent)
+            && tiers
+                .is_none_or(|tiers| caller.tier.as_ref().is_some_and(|tier| tiers.contains(tier)))
+            && self.entry.as_ref().is_none_or(|entry| entry.is_open_to(&caller.user))
     }
 
     pub(super) fn serves(&self, caller: &Caller) -> bool {
-        let Connection { enabled, agents, .. } = &self.connection;
-        *enabled && agents.as_ref().is_none_or(|agents| agents.contains(&caller.agent))
+        self.connection.enabled && self.is_open_to(caller)
+    }
+
+    /// Whose accounts serve this caller.
+    pub(super) fn holder(&self, caller: &Caller) -> Holder {
+        Holder {
+            agent: caller.agent.clone(),
+            user: (!self.access.is_shared()).then(|| caller.user.clone()),
+        }
     }
 }

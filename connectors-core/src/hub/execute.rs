@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout_at};
 
+use super::admission::Choice;
 use super::approvals::Ticket;
 use super::inventories::Loaded;
 use super::{Hub, Session};
@@ -75,6 +76,11 @@ impl Execution<'_> {
             ));
         }
         if has_waited {
+            let choice = Choice::Picked(session.vault.as_ref().map(|_| cx.account().id()));
+            let seat = Box::pin(hub.admit(cx.caller(), cx.connection(), choice)).await?;
+            if seat.connection.revision() != session.connection.revision() {
+                return Err(Error::new(ErrorKind::Conflict, "the connection has just changed"));
+            }
             let now = Box::pin(hub.0.inventories.load(session, cx)).await?;
             operations.clone().try_for_each(|operation| now.view.admit(operation).map(drop))?;
         }

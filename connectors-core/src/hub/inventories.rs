@@ -1,19 +1,18 @@
 //! The inventories that were accepted: how they are read from the store, and cached.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
+use futures_util::future::join_all;
 use moka::sync::Cache;
 use serde::{Deserialize, Serialize};
 
-use super::Configured;
+use super::admission::Seat;
+use super::{Capacity, Configured, Session};
 use crate::inventory::SavedInventory;
 use crate::policy::Switches;
-use crate::store::{Record, Shelf, Store, Version, decode, key};
+use crate::store::{Record, Shelf, Storage, Version, decode, key};
 use crate::view::{Governed, Scope};
 use crate::{Caller, Changes, Digest, Error, ErrorKind, Inventory, Result, View, blocking};
-
-/// Scopes are small, so their number alone bounds them.
-const CACHED_SCOPES: u64 = 100_000;
 
 /// The record that every call reads. The inventory is large, so it is a record of its own.
 #[derive(Serialize, Deserialize)]
@@ -33,32 +32,37 @@ pub(super) struct Loaded {
 }
 
 pub(super) struct Inventories {
-    store: Arc<dyn Store>,
-    /// By connection and content, so that tenants with the same listing share one copy.
+    pub(super) storage: Storage,
+    /// By shape and content, so that tenants with the same listing share one copy.
     governed: Cache<(Digest, Digest), Arc<Governed>>,
-    /// By the versions of the head and the switches, which no two writes share.
-    scopes: Cache<(Version, Option<Version>), CachedScope>,
+    /// By recipe and content, so that a source is parsed once however it is governed.
+    parsed: Cache<(Digest, Digest), Weak<Governed>>,
+    /// By shape, and the versions of the head and the switches, which no two writes share.
+    scopes: Cache<(Digest, Version, Option<Version>), CachedScope>,
 }
 
 /// Weak, so that only `governed` decides how many inventories stay in memory.
 #[derive(Clone)]
 struct CachedScope {
-    governed: std::sync::Weak<Governed>,
+    governed: Weak<Governed>,
     switches: Arc<Switches>,
     held: Arc<Changes>,
 }
 
 pub(super) fn switches_key(connection: &Configured, caller: &Caller) -> String {
     // Not keyed by source: editing a URL or a command must not switch tools back on.
-    key(&["switches", &connection.slug, &caller.agent])
+    key(&["switches", &connection.id, &caller.agent])
 }
 
 pub(super) fn head_key(connection: &Configured, account: &str) -> String {
-    key(&["accepted", &connection.slug, &connection.source, account])
+    key(&["accepted", &connection.id, &connection.source, account])
 }
 
 impl Inventories {
-    pub(super) fn new(store: Arc<dyn Store>, operations: u64) -> Self {
+    pub(super) fn new(
+        storage: Storage,
+        Capacity { operations, connections, .. }: Capacity,
+    ) -> Self {
         let weight = move |_: &_, governed: &Arc<Governed>| {
             // One that is larger than the whole cache still has to stay, or every call would parse it.
             let weight = (governed.inventory.operations().len() as u64 + 1).min(operations);
@@ -66,41 +70,79 @@ impl Inventories {
         };
         let governed = Cache::builder().max_capacity(operations).weigher(weight);
         let governed = governed.eviction_policy(moka::policy::EvictionPolicy::lru()).build();
-        Self { store, governed, scopes: Cache::new(CACHED_SCOPES) }
+        Self { storage, governed, parsed: Cache::new(connections), scopes: Cache::new(connections) }
     }
 
-    /// The caller's view of the accepted inventory, if there is one. When warm, one store read.
+    /// The caller's view of the session's inventory, if one is accepted. When warm, one store read,
+    /// which also brings the session's credential up to date.
     pub(super) async fn saved(
         &self,
-        connection: &Configured,
+        session: &Session,
         caller: &Arc<Caller>,
-        account: &str,
     ) -> Result<Option<Loaded>> {
-        let shelf = self.shelf(caller);
-        if connection.inspection.is_local {
-            let Some(governed) = connection.local.read().clone() else { return Ok(None) };
-            let (switches, _) = shelf.get(&switches_key(connection, caller)).await?.unzip();
-            let scope = Scope {
-                governed,
-                switches: Arc::new(switches.unwrap_or_default()),
-                held: Arc::default(),
-            };
-            return Ok(Some(Loaded {
-                view: View { scope, caller: Arc::clone(caller) },
-                version: 0,
-            }));
-        }
-        let keys = [head_key(connection, account), switches_key(connection, caller)];
+        let connection = &*session.connection;
+        let (head, switches) =
+            (head_key(connection, session.account().id()), switches_key(connection, caller));
+        let credential = session.vault.as_ref().map_or("", |vault| &vault.key);
+        let keys = [head.as_str(), &switches, credential];
+        let keys = keys.get(..2 + usize::from(session.vault.is_some())).unwrap_or_default();
         // A body goes missing when another replica replaces it between our two reads.
         for _ in 0..3 {
-            let records = shelf.records(&keys.each_ref().map(String::as_str)).await?;
-            let [Some(head), switches] = records.as_slice() else { return Ok(None) };
-            if let Some(scope) = self.scope(connection, shelf, head, switches.as_ref()).await? {
-                let view = View { scope, caller: Arc::clone(caller) };
-                return Ok(Some(Loaded { view, version: head.version }));
+            let records = self.shelf(caller).records(keys).await?;
+            if let (Some(vault), [_, _, credential]) = (&session.vault, records.as_slice()) {
+                vault.observe(credential.as_ref())?;
+            }
+            let loaded = self.loaded(connection, caller, &records).await?;
+            if loaded.is_some() || !matches!(records.as_slice(), [Some(_), ..]) {
+                return Ok(loaded);
             }
         }
         Err(Error::new(ErrorKind::Store, "the accepted inventory is gone; run `rediscover`"))
+    }
+
+    /// The views that are at hand, from one read for all the seats.
+    pub(super) async fn saved_many(
+        &self,
+        seats: &[Seat],
+        caller: &Arc<Caller>,
+    ) -> Result<Vec<Result<Option<Loaded>>>> {
+        let keys = |seat: &Seat| {
+            [head_key(&seat.connection, &seat.account), switches_key(&seat.connection, caller)]
+        };
+        let keys: Vec<_> = seats.iter().flat_map(keys).collect();
+        let records = self
+            .shelf(caller)
+            .records(&keys.iter().map(String::as_str).collect::<Vec<_>>())
+            .await?;
+        let loading = seats.iter().zip(records.chunks(2));
+        Ok(join_all(loading.map(|(seat, records)| self.loaded(&seat.connection, caller, records)))
+            .await)
+    }
+
+    /// `records` start with the head and the switches.
+    async fn loaded(
+        &self,
+        connection: &Configured,
+        caller: &Arc<Caller>,
+        records: &[Option<Record>],
+    ) -> Result<Option<Loaded>> {
+        let local = connection.local.read().clone();
+        let (scope, version) = match (local, records) {
+            (Some(governed), [_, switches, ..]) => (
+                Some(Scope {
+                    governed,
+                    switches: decode_switches(switches.as_ref())?,
+                    held: Arc::default(),
+                }),
+                0,
+            ),
+            (None, [Some(head), switches, ..]) => (
+                self.scope(connection, self.shelf(caller), head, switches.as_ref()).await?,
+                head.version,
+            ),
+            _ => (None, 0),
+        };
+        Ok(scope.map(|scope| Loaded { view: View { scope, caller: Arc::clone(caller) }, version }))
     }
 
     async fn scope(
@@ -110,17 +152,17 @@ impl Inventories {
         head: &Record,
         switches: Option<&Record>,
     ) -> Result<Option<Scope>> {
-        let versions = (head.version, switches.map(|record| record.version));
+        let versions = (connection.shape, head.version, switches.map(|record| record.version));
         if let Some(CachedScope { governed, switches, held }) = self.scopes.get(&versions)
             && let Some(governed) = governed.upgrade()
         {
             return Ok(Some(Scope { governed, switches, held }));
         }
-        let head: Head = decode(head)?;
-        let Some(governed) = self.governed(connection, shelf, &head).await? else {
+        let head: Head = decode(&head.value)?;
+        let Some(governed) = Box::pin(self.governed(connection, shelf, &head)).await? else {
             return Ok(None);
         };
-        let switches = Arc::new(switches.map(decode).transpose()?.unwrap_or_default());
+        let switches = decode_switches(switches)?;
         let scope = Scope { governed, switches, held: Arc::new(head.held) };
         let Scope { governed, switches, held } = scope.clone();
         self.scopes
@@ -134,17 +176,22 @@ impl Inventories {
         shelf: Shelf<'_>,
         head: &Head,
     ) -> Result<Option<Arc<Governed>>> {
-        if let Some(governed) = self.governed.get(&(connection.digest, head.digest)) {
+        if let Some(governed) = self.governed.get(&(connection.shape, head.digest)) {
             return Ok(Some(governed));
         }
-        let Some(body) = shelf.records(&[&head.body.0]).await?.pop().flatten() else {
+        if let Some(other) =
+            self.parsed.get(&(connection.recipe, head.digest)).and_then(|it| it.upgrade())
+        {
+            return Ok(Some(self.govern(connection, head.digest, other.inventory.clone())));
+        }
+        let Some(body) = shelf.record(&head.body.0).await? else {
             return Ok(None);
         };
         let (factory, settings) = (Arc::clone(&connection.factory), connection.settings.clone());
         let is_snapshot = head.is_snapshot;
         let inventory = blocking(move || match is_snapshot {
             true => factory.restore(&settings, body.value),
-            false => decode::<SavedInventory>(&body).map(Inventory::from),
+            false => decode::<SavedInventory>(&body.value).map(Inventory::from),
         });
         Ok(Some(self.govern(connection, head.digest, inventory.await?)))
     }
@@ -155,10 +202,20 @@ impl Inventories {
         digest: Digest,
         inventory: Inventory,
     ) -> Arc<Governed> {
-        self.governed.get_with((connection.digest, digest), || connection.govern(inventory))
+        self.governed.get_with((connection.shape, digest), || {
+            let other = self.parsed.get(&(connection.recipe, digest)).and_then(|it| it.upgrade());
+            let governed =
+                connection.govern(other.map_or(inventory, |other| other.inventory.clone()));
+            self.parsed.insert((connection.recipe, digest), Arc::downgrade(&governed));
+            governed
+        })
     }
 
     pub(super) fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
-        Shelf { store: &*self.store, tenant: &caller.tenant }
+        self.storage.shelf(&caller.tenant)
     }
+}
+
+fn decode_switches(record: Option<&Record>) -> Result<Arc<Switches>> {
+    record.map_or_else(|| Ok(Arc::default()), |record| decode(&record.value).map(Arc::new))
 }

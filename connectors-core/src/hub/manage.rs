@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::acceptance::edit_pinned;
+use super::admission::Choice;
 use super::inventories::switches_key;
-use super::{Hub, Session};
+use super::{Configured, Hub, Session};
+use crate::auth::Auth;
 use crate::policy::Switches;
 use crate::{
-    Caller, Changes, Context, Error, ErrorKind, Inventory, OperationStatus, Result, Role, Standing,
-    View, nearest,
+    Action, Caller, Changes, Context, Error, ErrorKind, Inventory, OperationStatus, Result,
+    Standing, View, nearest,
 };
 
 /// What a source offers now, beside what was accepted, for a person to read before [`Hub::accept`].
@@ -41,7 +43,7 @@ impl Hub {
         operation: &str,
         on: bool,
     ) -> Result<()> {
-        require_admin(admin)?;
+        self.editable(admin, slug).await?;
         let view = self.view(admin, slug).await?;
         let found = view.inventory().get(operation).ok_or_else(|| {
             let hint =
@@ -57,7 +59,6 @@ impl Hub {
 
     /// Switches all of a connection's operations, and those accepted later. Policy still applies.
     pub async fn switch_all(&self, admin: &Caller, slug: &str, on: bool) -> Result<()> {
-        require_admin(admin)?;
         self.edit_switches(admin, slug, |switches| *switches = Switches::all(on)).await
     }
 
@@ -97,12 +98,12 @@ impl Hub {
 
     /// Lets an accepted operation run, though a fixed pin no longer applies to it.
     pub async fn accept_unpinned(&self, admin: &Caller, slug: &str, operation: &str) -> Result<()> {
-        require_admin(admin)?;
+        let connection = &self.editable(admin, slug).await?;
         if !self.preview(admin, slug).await?.changes.unpinned.contains(operation) {
             let message = format!("`{}` has lost no fixed pin", nearest::short(operation));
             return Err(Error::new(ErrorKind::NotFound, message).with_connection(slug));
         }
-        let connection = self.connection(admin, slug)?;
+
         edit_pinned(connection, self.shelf(admin), |pinned| drop(pinned.remove(operation))).await?;
         if self.preview(admin, slug).await?.changes.unpinned.contains(operation) {
             let message = "accept the change with `rediscover` first, and then the loss of the pin";
@@ -111,19 +112,32 @@ impl Hub {
         Ok(())
     }
 
+    async fn editable(&self, person: &Caller, slug: &str) -> Result<Arc<Configured>> {
+        let (connection, _) = self.find(person, slug).await?;
+        self.permit(person, Action::Edit(connection.access)).map(|()| connection)
+    }
+
     /// The session whose inventory `person` may accept.
     async fn managed(&self, person: &Caller, slug: &str) -> Result<(Arc<Session>, Context)> {
-        let session = self.session(self.connection(person, slug)?, person).await?;
-        if !session.connection.is_personal(session.account().id(), person) {
-            require_admin(person)?;
+        let seat = self.admit(person, slug, Choice::Any).await?;
+        let is_own = match &seat.holder {
+            Some(holder) => holder.user.is_some(),
+            None => {
+                matches!(seat.connection.connection.auth, Auth::Strategy(_))
+                    && seat.account == person.user
+            }
+        };
+        if !is_own {
+            self.permit(person, Action::Edit(seat.connection.access))?;
         }
+        let session = self.0.sessions.get(&seat, person)?;
         let cx = session.context(&Arc::new(person.clone()));
         Ok((session, cx))
     }
 
     /// One connection's inventory as `caller` may see it, for what a kind offers beyond tools.
     pub async fn view(&self, caller: &Caller, slug: &str) -> Result<View> {
-        let session = self.session(self.connection(caller, slug)?, caller).await?;
+        let session = self.0.sessions.get(&self.admit(caller, slug, Choice::Any).await?, caller)?;
         let cx = session.context(&Arc::new(caller.clone()));
         let loaded = self.0.inventories.load(&session, &cx).await;
         loaded.map(|loaded| loaded.view).map_err(|error| error.with_connection(slug))
@@ -135,20 +149,11 @@ impl Hub {
         slug: &str,
         edit: impl Fn(&mut Switches) + Sync,
     ) -> Result<()> {
-        let key = switches_key(self.connection(admin, slug)?, admin);
+        let key = switches_key(&*self.editable(admin, slug).await?, admin);
         self.shelf(admin).edit(&key, edit).await.map(drop)
     }
 }
 
 fn holder(cx: &Context) -> (String, String) {
     (cx.caller().tenant.clone(), cx.account().id().to_owned())
-}
-
-fn require_admin(caller: &Caller) -> Result<()> {
-    match caller.role >= Role::Admin {
-        true => Ok(()),
-        false => {
-            Err(Error::new(ErrorKind::Denied, "only an admin or an owner can change a connection"))
-        }
-    }
 }

@@ -1,14 +1,17 @@
 //! The hub: connections, sessions and the one path that every call takes.
 
 mod acceptance;
+mod admission;
 mod approvals;
 mod builder;
 mod check;
 mod configured;
+mod connections;
 mod execute;
 mod inventories;
 mod journal;
 mod lane;
+mod lifecycle;
 mod manage;
 mod pipeline;
 mod prompt;
@@ -21,19 +24,23 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+pub use admission::Status;
 pub use approvals::Decision;
-pub use builder::HubBuilder;
+pub use builder::{Capacity, HubBuilder};
 pub use check::Report;
+pub use connections::{Connections, Listed, NewAccount};
+pub use lifecycle::{Action, Lifecycle};
 pub use manage::Preview;
 pub use toolset::Toolset;
 
-use self::configured::Configured;
+use self::admission::Caches;
+use self::configured::{Configured, Parts};
 use self::inventories::Inventories;
 use self::session::Session;
 use self::sessions::Sessions;
 use crate::policy::Policy;
-use crate::store::{Shelf, Store};
-use crate::{Caller, Error, ErrorKind, Observer, Result, nearest};
+use crate::store::{Shelf, Storage};
+use crate::{Caller, Observer};
 
 /// Holds the connections, the store, the network guard and the open sessions.
 ///
@@ -43,8 +50,12 @@ use crate::{Caller, Error, ErrorKind, Observer, Result, nearest};
 pub struct Hub(Arc<Shared>);
 
 struct Shared {
+    /// The operator's.
     connections: IndexMap<Arc<str>, Arc<Configured>>,
-    store: Arc<dyn Store>,
+    parts: Parts,
+    storage: Storage,
+    caches: Caches,
+    lifecycle: Box<dyn Lifecycle>,
     inventories: Arc<Inventories>,
     sessions: Arc<Sessions>,
     policies: Vec<Box<dyn Policy>>,
@@ -67,30 +78,8 @@ impl Hub {
         self.0.sessions.close(|_| true).await;
     }
 
-    /// The connections that this caller may use, in order.
-    fn connections_for(&self, caller: &Caller) -> impl Iterator<Item = &Arc<Configured>> {
-        self.0.connections.values().filter(|connection| connection.serves(caller))
-    }
-
-    /// One that was not assigned to the caller looks like one that does not exist.
-    fn connection(&self, caller: &Caller, slug: &str) -> Result<&Arc<Configured>> {
-        self.0.connections.get(slug).filter(|connection| connection.serves(caller)).ok_or_else(
-            || {
-                let hint = nearest::hint(slug, self.connections_for(caller).map(|it| &*it.slug));
-                let message = format!("there is no connection `{}`{hint}", nearest::short(slug));
-                Error::new(ErrorKind::NotFound, message)
-            },
-        )
-    }
-
-    /// The session that serves this caller. It does no I/O until it is used.
-    async fn session(&self, connection: &Arc<Configured>, caller: &Caller) -> Result<Arc<Session>> {
-        let account = connection.account(caller).await?;
-        self.0.sessions.get(connection, caller, account)
-    }
-
     fn shelf<'a>(&'a self, caller: &'a Caller) -> Shelf<'a> {
-        Shelf { store: &*self.0.store, tenant: &caller.tenant }
+        self.0.storage.shelf(&caller.tenant)
     }
 }
 

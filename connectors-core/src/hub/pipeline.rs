@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value, json};
 use tracing::Instrument as _;
 
+use super::admission::{ACCOUNT_ARGUMENT, Choice};
 use super::approvals::Ticket;
 use super::execute::Execution;
 use super::inventories::Loaded;
@@ -31,7 +32,7 @@ impl Hub {
             let mut is_first = true;
             loop {
                 let result = self.run(caller, call, ticket.as_deref_mut(), &mut journal).await;
-                // The connection follows its source, which changed under the plan: plan again.
+                // The connection, or a source that it follows, changed under the plan: plan again.
                 if !(std::mem::take(&mut is_first) && result.as_ref().is_err_and(is_stale)) {
                     break result;
                 }
@@ -50,9 +51,13 @@ impl Hub {
     ) -> Result<Outcome> {
         // May this caller use the connection now?
         let slug = call.name.split_once(SEPARATOR).map_or("", |(slug, _)| slug);
-        let connection = self.connection(caller, slug).map_err(|_| unknown_tool(call))?;
-        journal.connection(&connection.slug);
-        let session = self.session(connection, caller).await?;
+        let choice = Choice::Picked(call.arguments.get(ACCOUNT_ARGUMENT).and_then(Value::as_str));
+        let seat = self.admit(caller, slug, choice).await.map_err(|error| match error.kind() {
+            ErrorKind::NotFound if error.connection().is_none() => unknown_tool(call),
+            _ => error,
+        })?;
+        journal.connection(&seat.connection.slug);
+        let session = self.0.sessions.get(&seat, caller)?;
         journal.scrub_with(session.account().scrubber());
         let cx = context(&session, caller, call);
         let loaded = self.view_for(call, &session, &cx).await?;
@@ -60,7 +65,8 @@ impl Hub {
 
         // Plan: pins go in first, so that policy and people judge what is really sent.
         let tool = view.named(&call.name).ok_or_else(|| unknown_tool(call))?;
-        let arguments = arguments(call, cx.limits())?;
+        let mut arguments = arguments(call, cx.limits())?;
+        arguments.retain(|name, _| seat.holder.is_none() || name != ACCOUNT_ARGUMENT);
         if let Some(finder) =
             view.inventory().finder().filter(|it| it.front.as_deref() == Some(tool.id()))
         {
@@ -175,7 +181,7 @@ fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, Value>> {
 }
 
 /// At least how many bytes `value` takes as JSON, found without writing it.
-fn size(value: &Value) -> usize {
+pub(super) fn size(value: &Value) -> usize {
     match value {
         Value::String(text) => text.len() + 2,
         Value::Array(items) => items.iter().map(|item| size(item) + 1).sum(),

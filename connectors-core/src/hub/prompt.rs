@@ -3,15 +3,18 @@
 use std::collections::HashSet;
 
 use super::Configured;
-use crate::View;
+use super::admission::ACCOUNT_ARGUMENT;
+use super::toolset::Offered;
+use crate::AccountInfo;
 use crate::view::SEPARATOR;
 
 /// A source may be long-winded, and the prompt is paid for on every turn.
 const MAX_SOURCE_CHARS: usize = 4000;
 
-pub(super) fn section<'a>(connections: impl Iterator<Item = (&'a Configured, &'a View)>) -> String {
+pub(super) fn section<'a>(connections: impl Iterator<Item = &'a Offered>) -> String {
     let (mut paragraphs, mut labels) = (Vec::new(), HashSet::new());
-    for (Configured { slug, connection, inspection, .. }, view) in connections {
+    for Offered { connection: configured, view, accounts, .. } in connections {
+        let Configured { slug, connection, inspection, .. } = &**configured;
         let label = one_line(connection.label.as_deref().unwrap_or(slug));
         let numbered =
             |number| if number == 1 { label.clone() } else { format!("{label} ({number})") };
@@ -22,6 +25,7 @@ pub(super) fn section<'a>(connections: impl Iterator<Item = (&'a Configured, &'a
         let capabilities = inspection.capabilities.iter().map(|it| format!("- {}", one_line(it)));
         paragraphs.push(capabilities.collect::<Vec<_>>().join("\n"));
         paragraphs.extend(connection.instructions.as_deref().map(|text| text.trim().to_owned()));
+        paragraphs.extend((!accounts.is_empty()).then(|| choices(accounts)));
         let from_source =
             view.inventory().instructions().filter(|_| connection.source_instructions);
         paragraphs.extend(from_source.map(quoted));
@@ -31,6 +35,20 @@ pub(super) fn section<'a>(connections: impl Iterator<Item = (&'a Configured, &'a
         paragraphs.insert(0, "# Connections".to_owned());
     }
     paragraphs.join("\n\n")
+}
+
+fn choices(accounts: &[AccountInfo]) -> String {
+    accounts.iter().fold(
+        format!("Pick one of its accounts with `{ACCOUNT_ARGUMENT}`:"),
+        |all, account| {
+            let purpose = account
+                .purpose
+                .as_deref()
+                .map(|it| format!(": {}", one_line(it)))
+                .unwrap_or_default();
+            format!("{all}\n- `{}`, {}{purpose}", account.id, one_line(&account.label))
+        },
+    )
 }
 
 fn one_line(text: &str) -> String {

@@ -8,9 +8,12 @@ use parking_lot::Mutex;
 use tokio::task::AbortHandle;
 use tokio::time::{sleep, timeout};
 
+use super::admission::Seat;
+use super::configured::Credentials;
 use super::lane::Lane;
 use super::{Configured, Inventories};
-use crate::auth::Account;
+use crate::accounts::Vault;
+use crate::auth::{Account, AuthStrategy, Credential, Fixed};
 use crate::context::Means;
 use crate::inventory::SavedInventory;
 use crate::net::{Net, Owner};
@@ -26,6 +29,8 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) struct Session {
     pub(super) connection: Arc<Configured>,
     pub(super) connector: Arc<dyn Connector>,
+    /// Present if the account is in the store.
+    pub(super) vault: Option<Arc<Vault>>,
     pub(super) lane: Arc<Lane>,
     pub(super) means: Arc<Means>,
     /// Held during a first discovery, so that concurrent callers share it.
@@ -52,25 +57,38 @@ pub(super) struct State {
 }
 
 impl Session {
+    /// With a `credential`, the session uses that and not the seat's account, to try it out.
     pub(super) fn new(
-        connection: &Arc<Configured>,
+        seat: &Seat,
         caller: &Caller,
-        account: String,
+        credential: Option<Credential>,
         lane: Arc<Lane>,
         net: &Net,
         inventories: &Arc<Inventories>,
     ) -> Result<Arc<Self>> {
-        let Configured { inspection, strategy, factory, settings, owner, slug, .. } = &**connection;
+        let Seat { connection, account, holder } = seat;
+        let Configured { inspection, credentials, factory, settings, owner, slug, .. } =
+            &**connection;
         let connector = factory.build(settings)?;
-        let account = Arc::new(Account::new(
-            account,
-            caller.clone(),
-            Arc::clone(strategy),
-            inspection.origins.clone(),
-            inspection.credentials.clone(),
-        ));
+        let vault = holder.clone().filter(|_| credential.is_none()).map(|holder| {
+            Arc::new(Vault::new(
+                &inventories.storage,
+                &caller.tenant,
+                holder,
+                account,
+                &inspection.origins,
+            ))
+        });
+        let strategy: Arc<dyn AuthStrategy> = match (&vault, credentials) {
+            (Some(vault), _) => Arc::clone(vault) as _,
+            (None, Credentials::Given(strategy)) => Arc::clone(strategy),
+            (None, Credentials::Accounts { .. }) => Arc::new(Fixed(credential.unwrap_or_default())),
+        };
+        let (origins, secrets) = (inspection.origins.clone(), inspection.credentials.clone());
+        let account =
+            Arc::new(Account::new(account.clone(), caller.clone(), strategy, origins, secrets));
         // A call that is refused fetches no credential, yet its record is scrubbed too.
-        account.scrubber().learn(&connection.connection.auth.credential()?);
+        account.scrubber().learn(&connection.connection.auth.credential().unwrap_or_default());
         let limits = connection.connection.limits.clone();
         let http = net.http(*owner, Arc::clone(&account), &limits);
         Ok(Arc::new_cyclic(|this: &Weak<Self>| {
@@ -80,6 +98,7 @@ impl Session {
             Self {
                 connection: Arc::clone(connection),
                 connector,
+                vault,
                 lane,
                 means: Arc::new(Means { slug: Arc::clone(slug), limits, http, account, watcher }),
                 discovering: tokio::sync::Mutex::default(),

@@ -9,15 +9,18 @@ use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
 
+use super::admission::Seat;
 use super::lane::Lane;
-use super::{Configured, Inventories, Session};
+use super::{Inventories, Session};
+use crate::auth::Credential;
 use crate::net::Net;
 use crate::{Caller, ErrorKind, Limits, Result};
 
 /// What tells one session of a connection from another.
 pub(super) struct Key {
+    pub(super) connection: Arc<str>,
     pub(super) tenant: String,
-    account: String,
+    pub(super) account: String,
     user: Option<String>,
     pub(super) job: Option<String>,
 }
@@ -37,6 +40,7 @@ impl Open {
 pub(super) struct Sessions {
     net: Net,
     inventories: Arc<Inventories>,
+    capacity: usize,
     table: Mutex<Table>,
 }
 
@@ -44,53 +48,80 @@ pub(super) struct Sessions {
 struct Table {
     /// By connection, then by tenant. Each list is at most `max_sessions` long.
     open: HashMap<Arc<str>, HashMap<String, Vec<Open>>>,
+    count: usize,
     reaper: Option<(JoinHandle<()>, Duration)>,
 }
 
 impl Sessions {
-    pub(super) fn new(net: Net, inventories: Arc<Inventories>) -> Self {
-        Self { net, inventories, table: Mutex::default() }
+    pub(super) fn new(net: Net, inventories: Arc<Inventories>, capacity: usize) -> Self {
+        Self { net, inventories, capacity, table: Mutex::default() }
     }
 
-    /// The session for this caller and account, made if there is none.
-    pub(super) fn get(
-        self: &Arc<Self>,
-        connection: &Arc<Configured>,
+    /// A session that nothing else uses, and that the caller has to close.
+    pub(super) fn apart(
+        &self,
+        seat: &Seat,
         caller: &Caller,
-        account: String,
+        credential: Option<Credential>,
     ) -> Result<Arc<Session>> {
+        let lane = Arc::new(Lane::new(&seat.connection.connection.limits));
+        Session::new(seat, caller, credential, lane, &self.net, &self.inventories)
+    }
+
+    /// The session for this caller and seat, made if there is none. It does no I/O until it is used.
+    pub(super) fn get(self: &Arc<Self>, seat: &Seat, caller: &Caller) -> Result<Arc<Session>> {
+        let Seat { connection, account, .. } = seat;
         let per_user = connection.inspection.per_user;
         let user = per_user.then_some(&caller.user);
         let job = caller.job.as_ref().filter(|_| per_user);
-        let is_wanted = |key: &Key| {
-            (&key.account, key.user.as_ref(), key.job.as_ref()) == (&account, user, job)
-        };
+        let is_wanted =
+            |key: &Key| (&key.account, key.user.as_ref(), key.job.as_ref()) == (account, user, job);
+
+        let is_current = |open: &Open| open.session.connection.revision() == connection.revision();
 
         let mut table = self.table.lock();
-        let tenants = table.open.entry(Arc::clone(&connection.slug)).or_default();
+        let tenants = table.open.entry(Arc::clone(&connection.id)).or_default();
         let mut siblings = tenants.get_mut(&caller.tenant).into_iter().flatten();
-        if let Some(open) = siblings.find(|open| is_wanted(&open.key)) {
+        if let Some(open) = siblings.find(|open| is_wanted(&open.key) && is_current(open)) {
             open.last_used = Instant::now();
             return Ok(Arc::clone(&open.session));
         }
 
         let limits = &connection.connection.limits;
         let siblings = tenants.entry(caller.tenant.clone()).or_default();
-        let lane = siblings.first().map(|open| Arc::clone(&open.session.lane));
+        let before = siblings.len();
+        let outdated = siblings.extract_if(.., |open| !is_current(open) && !open.is_busy());
+        outdated.for_each(|open| close_in_background(open.session));
+        let lane = siblings
+            .iter()
+            .find(|open| is_current(open))
+            .map(|open| Arc::clone(&open.session.lane));
         let lane = lane.unwrap_or_else(|| Arc::new(Lane::new(limits)));
-        make_room(siblings, limits)?;
-        let session =
-            Session::new(connection, caller, account.clone(), lane, &self.net, &self.inventories)?;
-        let key =
-            Key { tenant: caller.tenant.clone(), account, user: user.cloned(), job: job.cloned() };
-        siblings.push(Open { key, session: Arc::clone(&session), last_used: Instant::now() });
+        let session = make_room(siblings, limits)
+            .and_then(|()| Session::new(seat, caller, None, lane, &self.net, &self.inventories));
+        if let Ok(session) = &session {
+            let (connection, tenant) = (Arc::clone(&connection.id), caller.tenant.clone());
+            let key = Key {
+                connection,
+                tenant,
+                account: account.clone(),
+                user: user.cloned(),
+                job: job.cloned(),
+            };
+            siblings.push(Open { key, session: Arc::clone(session), last_used: Instant::now() });
+        }
+        let after = siblings.len();
+        table.count = table.count + after - before;
+        if table.count > self.capacity {
+            table.shed().into_iter().for_each(close_in_background);
+        }
 
         let period = Duration::from_millis((limits.idle_timeout_ms / 4).max(10));
         if table.reaper.as_ref().is_none_or(|(task, every)| task.is_finished() || period < *every) {
             let task = tokio::spawn(reap(Arc::downgrade(self), period));
             table.reaper.replace((task, period)).inspect(|(slower, _)| slower.abort());
         }
-        Ok(session)
+        session
     }
 
     /// Closes the chosen sessions, even in mid-call, and waits for them.
@@ -99,15 +130,33 @@ impl Sessions {
         join_all(sessions.iter().map(|session| session.close())).await;
     }
 
-    fn take(&self, mut chosen: impl FnMut(&mut Open) -> bool) -> Vec<Arc<Session>> {
+    fn take(&self, chosen: impl FnMut(&mut Open) -> bool) -> Vec<Arc<Session>> {
+        self.table.lock().take(chosen)
+    }
+}
+
+impl Table {
+    fn take(&mut self, mut chosen: impl FnMut(&mut Open) -> bool) -> Vec<Arc<Session>> {
         let mut taken = Vec::new();
-        for tenants in self.table.lock().open.values_mut() {
+        self.open.retain(|_, tenants| {
             tenants.retain(|_, siblings| {
                 taken.extend(siblings.extract_if(.., &mut chosen).map(|open| open.session));
                 !siblings.is_empty()
             });
-        }
+            !tenants.is_empty()
+        });
+        self.count -= taken.len();
         taken
+    }
+
+    /// Takes the longest unused eighth, so that a full table is not searched for every new session.
+    fn shed(&mut self) -> Vec<Arc<Session>> {
+        let all = self.open.values().flat_map(HashMap::values).flatten();
+        let mut times: Vec<_> =
+            all.filter(|open| !open.is_busy()).map(|open| open.last_used).collect();
+        times.sort_unstable();
+        let cutoff = times.get(times.len() / 8).copied();
+        self.take(|open| !open.is_busy() && Some(open.last_used) <= cutoff)
     }
 }
 

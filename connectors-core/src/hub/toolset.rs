@@ -4,11 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
+use serde_json::{Value, json};
 
+use super::admission::{ACCOUNT_ARGUMENT, Books, Choice, Seat};
 use super::{Configured, Hub, prompt};
 use crate::view::SEPARATOR;
 use crate::{
-    Caller, Count, Error, ErrorKind, Outcome, Problem, Result, Tool, ToolCall, View, nearest,
+    Access, AccountInfo, Caller, Count, Error, ErrorKind, Outcome, Problem, ProblemKind, Result,
+    Status, Tool, ToolCall, View, nearest,
 };
 
 /// One caller's tools at one moment. Cheap to clone, and cheap enough to build every turn.
@@ -16,7 +19,56 @@ use crate::{
 pub struct Toolset {
     hub: Hub,
     caller: Arc<Caller>,
-    connections: Arc<[(Arc<Configured>, Result<View>)]>,
+    contents: Arc<Contents>,
+}
+
+#[derive(Default)]
+struct Contents {
+    offered: Vec<Offered>,
+    /// Of the connections that give no tools.
+    problems: Vec<Problem>,
+    /// The connections that the caller has to connect before the agent starts.
+    required: Vec<String>,
+}
+
+/// A connection that gives tools.
+pub(super) struct Offered {
+    pub(super) connection: Arc<Configured>,
+    pub(super) view: View,
+    /// Empty unless there are several to pick from.
+    pub(super) accounts: Vec<AccountInfo>,
+    /// With several accounts, the view's tools with an argument that picks one.
+    choosing: Vec<Tool>,
+}
+
+impl Offered {
+    fn new(connection: Arc<Configured>, view: View, books: &Books) -> Self {
+        let mut offered = Self { accounts: Vec::new(), choosing: Vec::new(), connection, view };
+        if books.accounts(&offered.connection).count() > 1 {
+            offered.accounts = books.accounts(&offered.connection).cloned().collect();
+            offered.choosing =
+                offered.view.tools().map(|tool| with_choice(tool, &offered.accounts)).collect();
+        }
+        offered
+    }
+
+    pub(super) fn tools(&self) -> impl Iterator<Item = &Tool> {
+        let plain = self.accounts.is_empty().then(|| self.view.tools());
+        plain.into_iter().flatten().chain(&self.choosing)
+    }
+}
+
+fn with_choice(tool: &Tool, accounts: &[AccountInfo]) -> Tool {
+    let mut tool = tool.clone();
+    let ids: Vec<_> = accounts.iter().map(|account| &account.id).collect();
+    let labels: Vec<_> = accounts.iter().map(|it| format!("{}: {}", it.id, it.label)).collect();
+    let argument = json!({"type": "string", "enum": ids, "description": format!("The account to use. {}", labels.join("; "))});
+    let mut required =
+        tool.input_schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+    required.push(ACCOUNT_ARGUMENT.into());
+    let addition = json!({"properties": {ACCOUNT_ARGUMENT: argument}, "required": required});
+    json_patch::merge(&mut tool.input_schema, &addition);
+    tool
 }
 
 impl Hub {
@@ -24,36 +76,20 @@ impl Hub {
     ///
     /// A connection with an accepted inventory costs no upstream request, and the others are
     /// discovered concurrently. A broken one costs only its own tools, and shows in
-    /// [`Toolset::problems`]. It is an error only if the store fails for all of them.
+    /// [`Toolset::problems`]. Only a failure of the store is an error.
     pub async fn toolset(&self, caller: Caller) -> Result<Toolset> {
-        let caller = Arc::new(caller);
-        let views = self.connections_for(&caller).map(|connection| async {
-            (Arc::clone(connection), self.view_or_stall(connection, &caller).await)
-        });
-        let connections: Arc<[_]> = join_all(views).await.into();
-        // With the store down, an empty toolset would pass for the truth.
-        let store_error = |(_, view): &(_, Result<View>)| {
-            view.as_ref().err().filter(|error| error.kind() == ErrorKind::Store).cloned()
-        };
-        let errors: Option<Vec<_>> = connections.iter().map(store_error).collect();
-        match errors.and_then(|mut errors| errors.pop()) {
-            Some(error) => Err(error),
-            None => Ok(Toolset { hub: self.clone(), caller, connections }),
-        }
+        self.gather(Arc::new(caller), true).await
     }
 
     /// The tools of the connections that have been discovered already. It waits for no source.
     pub async fn discovered_toolset(&self, caller: impl Into<Arc<Caller>>) -> Toolset {
         let caller = caller.into();
-        let views = self.connections_for(&caller).map(|connection| async {
-            let saved = async {
-                let account = connection.account(&caller).await?;
-                self.0.inventories.saved(connection, &caller, &account).await
-            };
-            Some((Arc::clone(connection), saved.await.transpose()?.map(|loaded| loaded.view)))
-        });
-        let connections = join_all(views).await.into_iter().flatten().collect();
-        Toolset { hub: self.clone(), caller, connections }
+        let empty = |_| Toolset {
+            hub: self.clone(),
+            caller: Arc::clone(&caller),
+            contents: Arc::default(),
+        };
+        self.gather(Arc::clone(&caller), false).await.unwrap_or_else(empty)
     }
 
     /// [`Toolset::call`] without a toolset: it starts only the connection that the call names.
@@ -67,23 +103,67 @@ impl Hub {
         }
     }
 
-    async fn view_or_stall(
-        &self,
-        connection: &Arc<Configured>,
-        caller: &Arc<Caller>,
-    ) -> Result<View> {
-        let account = connection.account(caller).await?;
-        if let Some(loaded) = self.0.inventories.saved(connection, caller, &account).await? {
-            return Ok(loaded.view);
+    /// When warm, two store reads: the books, then what they lead to.
+    async fn gather(&self, caller: Arc<Caller>, may_discover: bool) -> Result<Toolset> {
+        let books = self.books(&caller).await?;
+        let (mut contents, mut ready) = (Contents::default(), Vec::new());
+        for found in self.all_connections(&books, &caller).await {
+            match found {
+                Err(error) => contents
+                    .problems
+                    .push(Problem::failed(error.connection().unwrap_or_default(), &error)),
+                Ok(connection) if !connection.serves(&caller) => {}
+                Ok(connection) => match books.status(&connection) {
+                    Status::Ready => ready.push(connection),
+                    status => {
+                        let Configured { slug, access, .. } = &*connection;
+                        contents.problems.push(Problem::new(
+                            slug,
+                            ProblemKind::NotReady(status),
+                            status.refusal().message(),
+                        ));
+                        contents
+                            .required
+                            .extend((*access == Access::PerUserRequired).then(|| slug.to_string()));
+                    }
+                },
+            }
         }
-        let session = self.0.sessions.get(connection, caller, account)?;
+        let mut seats = Vec::new();
+        let seating = ready.iter().map(|each| self.seat(Some(&books), each, &caller, Choice::Any));
+        for (connection, seat) in ready.iter().zip(join_all(seating).await) {
+            match seat {
+                Ok(seat) => seats.push(seat),
+                Err(error) => contents.problems.push(Problem::failed(&connection.slug, &error)),
+            }
+        }
+        let saved = self.0.inventories.saved_many(&seats, &caller).await?;
+        let views = seats.iter().zip(saved).map(|(seat, saved)| async {
+            match saved? {
+                None if may_discover => Box::pin(self.view_or_stall(seat, &caller)).await.map(Some),
+                saved => Ok(saved.map(|loaded| loaded.view)),
+            }
+        });
+        for (Seat { connection, .. }, view) in seats.iter().zip(join_all(views).await) {
+            match view {
+                Ok(view) => contents
+                    .offered
+                    .extend(view.map(|it| Offered::new(Arc::clone(connection), it, &books))),
+                Err(error) => contents.problems.push(Problem::failed(&connection.slug, &error)),
+            }
+        }
+        Ok(Toolset { hub: self.clone(), caller, contents: Arc::new(contents) })
+    }
+
+    async fn view_or_stall(&self, seat: &Seat, caller: &Arc<Caller>) -> Result<View> {
+        let session = self.0.sessions.get(seat, caller)?;
         let stalled = session.state.lock().stalled.clone();
         // A source that hangs delays one turn. After that it is tried in the background.
         if let Some(error) = stalled {
             session.relist_soon();
             return Err(error);
         }
-        Ok(Box::pin(self.0.inventories.load(&session, &session.context(caller))).await?.view)
+        Ok(self.0.inventories.load(&session, &session.context(caller)).await?.view)
     }
 }
 
@@ -95,29 +175,32 @@ impl Toolset {
 
     /// The tools, in the order of their connections.
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
-        self.views().flat_map(|(_, view)| view.tools())
+        self.contents.offered.iter().flat_map(Offered::tools)
     }
 
     /// How many operations can be called, of how many.
     pub fn count(&self) -> Count {
-        self.views().map(|(_, view)| view.count()).fold(Count::default(), |sum, count| Count {
+        let counts = self.contents.offered.iter().map(|offered| offered.view.count());
+        counts.fold(Count::default(), |sum, count| Count {
             enabled: sum.enabled + count.enabled,
             total: sum.total + count.total,
         })
     }
 
-    /// A prompt section with the label, purpose and instructions of each connection that has tools.
+    /// A prompt section with the label, purpose, instructions and accounts of each connection that has tools.
     pub fn instructions(&self) -> String {
-        prompt::section(self.views().filter(|(_, view)| view.tools().next().is_some()))
+        prompt::section(self.contents.offered.iter().filter(|it| it.tools().next().is_some()))
     }
 
-    /// What a person should know: broken connections, held-back tools, policy that matches nothing.
+    /// What a person should know: broken connections, missing accounts, held-back tools, policy that matches nothing.
     pub fn problems(&self) -> Vec<Problem> {
-        let problems = self.connections.iter().flat_map(|(connection, view)| match view {
-            Ok(view) => view.problems(false),
-            Err(error) => vec![Problem::failed(&connection.slug, error)],
-        });
-        problems.collect()
+        let lesser = self.contents.offered.iter().flat_map(|offered| offered.view.problems(false));
+        self.contents.problems.iter().cloned().chain(lesser).collect()
+    }
+
+    /// The slugs of the connections for which this user has to connect an account. Do not start the agent while there are any.
+    pub fn required_setup(&self) -> &[String] {
+        &self.contents.required
     }
 
     /// Calls a tool, under the policy as it is now and not as it was when this toolset was built.
@@ -144,12 +227,6 @@ impl Toolset {
             true => nearest::hint(name, self.tools().map(|tool| tool.name.as_str())),
             false => nearest::hint(rest, own).replacen('`', &format!("`{slug}{SEPARATOR}"), 1),
         }
-    }
-
-    fn views(&self) -> impl Iterator<Item = (&Configured, &View)> {
-        self.connections
-            .iter()
-            .filter_map(|(connection, view)| Some((&**connection, view.as_ref().ok()?)))
     }
 }
 

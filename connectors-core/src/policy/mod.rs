@@ -5,6 +5,7 @@
 
 mod effort;
 mod hook;
+mod narrowing;
 mod patterns;
 mod pin;
 mod pin_schema;
@@ -14,6 +15,7 @@ mod switches;
 mod validate;
 
 pub use hook::{Policy, Proposal, Verdict};
+pub use narrowing::Narrowing;
 pub use patterns::Patterns;
 pub use pin::{Pin, PinMode};
 pub(crate) use prepared::Prepared;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 use super::patterns::{is_exact, resembles};
-use super::{Patterns, Pin};
+use super::{Narrowing, Patterns, Pin};
 use crate::{Inventory, Operation, Result, Risk, nearest};
 
 /// What happens to a call, from loosest to strictest.
@@ -85,6 +85,9 @@ pub struct Rules {
     pub trust_hints: bool,
     /// Whether new and changed operations are accepted at once, rather than held back.
     pub follow: bool,
+    /// Stricter rules for callers of some roles or tiers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub narrow: Vec<Narrowing>,
 }
 
 impl Default for Rules {
@@ -98,6 +101,7 @@ impl Default for Rules {
             risk: BTreeMap::new(),
             trust_hints: true,
             follow: false,
+            narrow: Vec::new(),
         }
     }
 }
@@ -167,6 +171,13 @@ impl Rules {
     #[must_use]
     pub fn follow(mut self) -> Self {
         self.follow = true;
+        self
+    }
+
+    /// Adds stricter rules for some callers.
+    #[must_use]
+    pub fn narrow(mut self, narrowing: Narrowing) -> Self {
+        self.narrow.push(narrowing);
         self
     }
 

@@ -45,6 +45,10 @@ fn is_live(record: &Record) -> bool {
 
 #[async_trait]
 impl Store for MemoryStore {
+    fn is_durable(&self) -> bool {
+        false
+    }
+
     async fn get(&self, tenant: &str, keys: &[&str]) -> Result<Vec<Option<Record>>> {
         let table = self.0.read();
         Ok(keys.iter().map(|key| table.live(tenant, key).cloned()).collect())

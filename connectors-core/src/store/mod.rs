@@ -4,7 +4,9 @@
 //! are built on it, so a host backs it with its own database and checks that with the test kit.
 
 pub(crate) mod epoch_ms;
+mod keyring;
 mod memory;
+mod seal;
 mod typed;
 
 use std::fmt::Debug;
@@ -13,8 +15,9 @@ use std::time::SystemTime;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+pub use keyring::{Key, Keyring, Keys};
 pub use memory::MemoryStore;
-pub(crate) use typed::{Shelf, decode, key};
+pub(crate) use typed::{Shelf, Storage, decode, key};
 
 use crate::Result;
 
@@ -72,4 +75,9 @@ pub trait Store: Debug + Send + Sync + 'static {
 
     /// Deletes the record if its version is `expected`. Says whether it did.
     async fn delete(&self, tenant: &str, key: &str, expected: Version) -> Result<bool>;
+
+    /// Whether records outlast the process. If so, the hub insists on a [`Keyring`] that does too.
+    fn is_durable(&self) -> bool {
+        true
+    }
 }

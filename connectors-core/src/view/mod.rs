@@ -136,13 +136,26 @@ impl View {
     }
 
     pub(crate) fn status(&self, operation: &Operation) -> OperationStatus {
-        let ruling = self.governed().ruling(operation);
         let (id, standing) = (operation.id().to_owned(), self.standing(operation));
-        OperationStatus { id, risk: ruling.risk, approval: ruling.approval, standing }
+        OperationStatus {
+            id,
+            risk: self.risk(operation),
+            approval: self.approval(operation),
+            standing,
+        }
     }
 
     pub(crate) fn standing(&self, operation: &Operation) -> Standing {
-        self.standing_under(operation, self.governed().ruling(operation).approval)
+        self.standing_under(operation, self.approval(operation))
+    }
+
+    /// What the rules say, narrowed for this caller.
+    fn approval(&self, operation: &Operation) -> Approval {
+        let ruling = self.governed().ruling(operation);
+        let narrowings = self.governed().rules.narrow.iter();
+        narrowings
+            .map(|it| it.approval_of(&self.caller, operation, ruling.risk))
+            .fold(ruling.approval, Ord::max)
     }
 
     fn standing_under(&self, operation: &Operation, approval: Approval) -> Standing {
@@ -159,7 +172,7 @@ impl View {
 
     /// Refuses an operation that cannot be called. Otherwise says whether a person has to approve.
     pub(crate) fn admit(&self, operation: &Operation) -> Result<Approval> {
-        let approval = self.governed().ruling(operation).approval;
+        let approval = self.approval(operation);
         match self.standing_under(operation, approval) {
             Standing::Enabled => Ok(approval),
             standing => Err(standing.refusal(operation)),
@@ -179,6 +192,9 @@ impl View {
             && (self.inventory().operations().is_empty() || self.operations().next().is_some());
         governed.tools().filter_map(move |(operation, tool)| match has_fronts {
             true => tool.filter(|_| is_useful),
+            false if !governed.rules.narrow.is_empty() => {
+                tool.filter(|_| self.standing(operation) == Standing::Enabled)
+            }
             false => tool
                 .filter(|_| self.standing_under(operation, Approval::Allow) == Standing::Enabled),
         })

@@ -124,8 +124,10 @@ async fn an_edited_source_starts_afresh_and_keeps_its_switches() {
 async fn hubs_with_other_rules_over_one_store_keep_their_own() {
     let (fake, store) = (Fake::new(), MemoryStore::default());
     let (_, open_tools) = open(fake.builder(Rules::default()).store(store.clone())).await;
-    let (_, narrow) =
-        open(fake.builder(Rules::default().read_only()).store(store).cache_size(1)).await;
+    let mut tiny = Capacity::default();
+ tiny.operations = 1;
+ let (_, narrow) =
+        open(fake.builder(Rules::default().read_only()).store(store).capacity(tiny)).await;
     assert_eq!((open_tools.count().enabled, narrow.count().enabled), (3, 1));
     assert_eq!(fake.upstream().listings, 1);
 }

@@ -1,0 +1,8 @@
+//! The accounts that people connect: who holds which, and their sealed credentials.
+
+mod vault;
+mod wallet;
+
+pub(crate) use vault::{Held, Vault};
+pub use wallet::AccountInfo;
+pub(crate) use wallet::{Holder, Wallet};

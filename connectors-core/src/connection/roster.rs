@@ -1,0 +1,62 @@
+//! The saved connections of one agent.
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Access, Connection};
+use crate::store::key;
+
+/// One record for the agent, so that order, slugs and overlaps are settled by a single write.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Roster {
+    pub(crate) entries: Vec<Entry>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    /// Lasts as long as the connection, and is never used again.
+    pub(crate) id: String,
+    pub(crate) slug: String,
+    pub(crate) kind: String,
+    pub(crate) label: Option<String>,
+    pub(crate) creator: String,
+    pub(crate) access: Access,
+    /// The URL space that it takes, while it is enabled.
+    pub(crate) claims: Option<Url>,
+    /// Names the [`Body`]. Each edit writes a new one, so a body can be cached for good.
+    pub(crate) revision: String,
+    pub(crate) is_disconnected: bool,
+}
+
+/// A saved connection, without the credential of any account. Sealed, since settings can hold secrets.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Body {
+    pub(crate) connection: Connection,
+    /// Whether `auth: auto` is known to need an account.
+    pub(crate) needs_account: bool,
+}
+
+impl Roster {
+    pub(crate) fn key(agent: &str) -> String {
+        key(&["roster", agent])
+    }
+
+    pub(crate) fn get(&self, slug: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.slug == slug)
+    }
+
+    pub(crate) fn live(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| !entry.is_disconnected)
+    }
+}
+
+impl Entry {
+    /// Names the agent, so that a body opens for no other.
+    pub(crate) fn body_key(&self, agent: &str) -> String {
+        key(&["connection", &self.id, agent, &self.revision])
+    }
+
+    pub(crate) fn is_open_to(&self, user: &str) -> bool {
+        self.access != Access::Private || self.creator == user
+    }
+}

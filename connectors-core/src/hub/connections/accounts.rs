@@ -1,0 +1,245 @@
+//! Connecting, sharing and removing accounts.
+
+use std::sync::Arc;
+
+use super::Connections;
+use crate::accounts::{Held, Vault, Wallet};
+use crate::auth::{Auth, Credential};
+use crate::digest::random;
+use crate::hub::admission::{Books, Seat, no_connection};
+use crate::hub::configured::{Configured, Credentials};
+use crate::{AccountInfo, Action, Caller, Error, ErrorKind, Result, nearest};
+
+const MAX_ACCOUNTS: usize = 20;
+const MAX_TEXT_CHARS: usize = 200;
+
+/// A key or token to connect.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct NewAccount {
+    /// The credential.
+    pub auth: Auth,
+    /// A name for people. Connecting under a label that the connection has already replaces that credential.
+    pub label: Option<String>,
+    /// When to use it, for a model that has several to pick from.
+    pub purpose: Option<String>,
+}
+
+impl NewAccount {
+    /// An account with this credential. Without a label, it replaces the connection's only account, if it has one.
+    pub fn new(auth: Auth) -> Self {
+        Self { auth, label: None, purpose: None }
+    }
+
+    /// Sets the label.
+    #[must_use]
+    pub fn with_label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    /// Sets the purpose.
+    #[must_use]
+    pub fn with_purpose(mut self, purpose: impl Into<String>) -> Self {
+        self.purpose = Some(purpose.into());
+        self
+    }
+}
+
+impl Connections<'_> {
+    /// Tries a credential, and keeps it as an account: `person`'s own or the shared one, as the connection's access says.
+    pub async fn connect(
+        &self,
+        person: &Caller,
+        slug: &str,
+        account: NewAccount,
+    ) -> Result<AccountInfo> {
+        let (connection, books) = self.with_accounts(person, slug).await?;
+        let connect = async {
+            let (info, held) = self.try_account(person, &books, &connection, &account).await?;
+            self.keep_account(person, &connection, &info, &held).await.map(|()| info)
+        };
+        connect.await.map_err(|error| error.with_connection(slug))
+    }
+
+    /// Lets an account that backs another connection of this agent back this one too.
+    ///
+    /// It has to be for the same origins, since a stored secret never goes anywhere new.
+    pub async fn attach(&self, person: &Caller, slug: &str, account: &str) -> Result<AccountInfo> {
+        let (connection, books) = self.with_accounts(person, slug).await?;
+        let found = books.wallet(&connection).accounts.iter().find(|slot| slot.info.id == account);
+        let info = &found.ok_or_else(|| no_account(account))?.info;
+        if connection.inspection.origins.is_empty() {
+            return Err(Error::config(
+                "this connection names no origin, so it needs an account of its own",
+            ));
+        }
+        self.vault(person, &connection, account)
+            .read()
+            .await?
+            .ok_or_else(|| no_account(account))?;
+        self.enter(person, &connection, info).await.map(|()| info.clone())
+    }
+
+    /// Takes an account off a connection. Once it backs none, it is revoked where that is possible, and deleted.
+    pub async fn detach(&self, person: &Caller, slug: &str, account: &str) -> Result<()> {
+        let (connection, books) = self.with_accounts(person, slug).await?;
+        if books.wallet(&connection).accounts.iter().all(|slot| slot.info.id != account) {
+            return Err(no_account(account));
+        }
+        self.release(person, &connection.holder(person), &connection.id, |id, _| id == account)
+            .await
+    }
+
+    /// A connection whose accounts `person` may change.
+    pub(in crate::hub) async fn with_accounts(
+        &self,
+        person: &Caller,
+        slug: &str,
+    ) -> Result<(Arc<Configured>, Books)> {
+        let (connection, books) = self.hub.find(person, slug).await?;
+        if !connection.is_open_to(person)
+            && self.hub.permit(person, Action::Edit(connection.access)).is_err()
+        {
+            return Err(no_connection(slug));
+        }
+        self.hub.permit(person, Action::Account(connection.access))?;
+        match (&connection.credentials, books) {
+            (Credentials::Accounts { .. }, Some(books)) => Ok((connection, books)),
+            _ => Err(Error::config("this connection takes no account").with_connection(slug)),
+        }
+    }
+
+    /// Lists the source with a new credential, and gives the account that it would be.
+    pub(super) async fn try_account(
+        &self,
+        person: &Caller,
+        books: &Books,
+        connection: &Arc<Configured>,
+        account: &NewAccount,
+    ) -> Result<(AccountInfo, Held)> {
+        let credential = Some(account.auth.credential()?).filter(|it| !it.is_empty());
+        let credential = credential.ok_or_else(|| Error::config("auth: give a key or a token"))?;
+        let info =
+            account_for(books, connection, account.label.as_deref(), account.purpose.as_deref())?;
+        let seat =
+            Seat { connection: Arc::clone(connection), account: info.id.clone(), holder: None };
+        self.probe(person, &seat, Some(credential)).await?;
+        Ok((info, Held::Static(account.auth.clone())))
+    }
+
+    /// Lists the source in a session of its own, and records the tools.
+    pub(in crate::hub) async fn probe(
+        &self,
+        person: &Caller,
+        seat: &Seat,
+        credential: Option<Credential>,
+    ) -> Result<()> {
+        let session = self.hub.0.sessions.apart(seat, person, credential)?;
+        let cx = session.context(&Arc::new(person.clone()));
+        let listing = session.discover(&cx).await;
+        session.close().await;
+        match listing? {
+            // It answered, and is asked again at first use.
+            listing if listing.is_empty() => Ok(()),
+            listing => self.hub.0.inventories.observe(&session, &cx, &listing).await,
+        }
+    }
+
+    /// Seals the credential, and attaches its account to the connection.
+    pub(in crate::hub) async fn keep_account(
+        &self,
+        person: &Caller,
+        connection: &Configured,
+        info: &AccountInfo,
+        held: &Held,
+    ) -> Result<()> {
+        let vault = self.vault(person, connection, &info.id);
+        // It may back other connections, whose origins it has to keep.
+        let anywhere = Vault::new(
+            &self.hub.0.storage,
+            &person.tenant,
+            connection.holder(person),
+            &info.id,
+            &[],
+        );
+        let others = anywhere.read().await.ok().flatten().map(|opened| opened.origins);
+        vault.replace(held, &others.unwrap_or_default()).await?;
+        self.enter(person, connection, info).await
+    }
+
+    async fn enter(
+        &self,
+        person: &Caller,
+        connection: &Configured,
+        info: &AccountInfo,
+    ) -> Result<()> {
+        let holder = connection.holder(person);
+        let attach = |wallet: &mut Wallet| {
+            wallet.holder = Some(holder.clone());
+            wallet.attach(info, &connection.id, &connection.binding);
+        };
+        self.hub.shelf(person).edit(&holder.key(), attach).await?;
+        // A disconnect that ran meanwhile has not seen this account.
+        let books = self.hub.books(person).await?;
+        if connection.entry.is_some()
+            && books.roster.live().all(|entry| *entry.id != *connection.id)
+        {
+            self.release(person, &holder, &connection.id, |_, _| true).await?;
+            return Err(no_connection(&connection.slug));
+        }
+        Ok(())
+    }
+
+    pub(in crate::hub) fn vault(
+        &self,
+        person: &Caller,
+        connection: &Configured,
+        account: &str,
+    ) -> Vault {
+        let (storage, origins) = (&self.hub.0.storage, &connection.inspection.origins);
+        Vault::new(storage, &person.tenant, connection.holder(person), account, origins)
+    }
+}
+
+/// The account that a credential with this label replaces, or a new one.
+pub(in crate::hub) fn account_for(
+    books: &Books,
+    connection: &Configured,
+    label: Option<&str>,
+    purpose: Option<&str>,
+) -> Result<AccountInfo> {
+    if label.iter().chain(&purpose).any(|text| text.chars().count() > MAX_TEXT_CHARS) {
+        return Err(Error::config(format!(
+            "a label or a purpose has at most {MAX_TEXT_CHARS} characters"
+        )));
+    }
+    let accounts: Vec<_> = books.accounts(connection).collect();
+    let existing = match (label, accounts.as_slice()) {
+        (None, []) => None,
+        (None, [only]) => Some(only),
+        (None, _) => {
+            return Err(Error::config("this connection has several accounts, so give a label"));
+        }
+        (Some(label), all) => all.iter().find(|account| account.label == label),
+    };
+    if existing.is_none() && accounts.len() >= MAX_ACCOUNTS {
+        return Err(Error::new(
+            ErrorKind::LimitExceeded,
+            format!("a connection has at most {MAX_ACCOUNTS} accounts for one holder"),
+        ));
+    }
+    Ok(AccountInfo {
+        id: match existing {
+            Some(account) => account.id.clone(),
+            None => format!("acct_{}", hex::encode(random::<8>()?)),
+        },
+        label: label.or(existing.map(|it| it.label.as_str())).unwrap_or("Default").to_owned(),
+        purpose: purpose.or(existing.and_then(|it| it.purpose.as_deref())).map(str::to_owned),
+        needs_attention: false,
+    })
+}
+
+fn no_account(id: &str) -> Error {
+    Error::new(ErrorKind::NotFound, format!("there is no account `{}`", nearest::short(id)))
+}

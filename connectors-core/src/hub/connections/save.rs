@@ -1,0 +1,300 @@
+//! Creating and changing a saved connection.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Connections, Listed, NewAccount};
+use crate::auth::{Auth, Secret};
+use crate::connection::{Body, Entry, Roster, slug};
+use crate::digest::random_id;
+use crate::hub::admission::{Choice, NO_ACCOUNT, Seat, no_connection};
+use crate::hub::configured::{Configured, Credentials};
+use crate::{Access, Action, Caller, Connection, Error, ErrorKind, Limits, Result, parse_settings};
+
+/// Every call reads the roster, so it has to stay small. Disconnected entries make room.
+const MAX_CONNECTIONS: usize = 200;
+
+/// A connection on its way into the store.
+struct Draft {
+    connection: Connection,
+    /// What it replaces.
+    previous: Option<Arc<Configured>>,
+    /// Whether it is saved without being tried, to get its account later.
+    is_deferred: bool,
+}
+
+impl Connections<'_> {
+    /// Connects, records the tools, and saves the connection. If the source does not answer, nothing is saved.
+    ///
+    /// Its [`access`](Connection::access) has to be set, and its slug is made from its label. A
+    /// credential in its auth becomes its first account. A source that asks for a sign-in is saved
+    /// as [`SetupRequired`](crate::Status::SetupRequired).
+    pub async fn create(
+        &self,
+        person: &Caller,
+        connection: impl Into<Connection>,
+    ) -> Result<Listed> {
+        self.save(
+            person,
+            Draft { connection: connection.into(), previous: None, is_deferred: false },
+        )
+        .await
+    }
+
+    /// Saves a connection before its credential, as [`SetupRequired`](crate::Status::SetupRequired). Nothing is sent.
+    pub async fn create_for_setup(
+        &self,
+        person: &Caller,
+        connection: impl Into<Connection>,
+    ) -> Result<Listed> {
+        let connection = connection.into();
+        if connection.auth.has_secret() || connection.auth == Auth::None {
+            return Err(Error::config("auth: there is no credential to wait for; use `create`"));
+        }
+        self.save(person, Draft { connection, previous: None, is_deferred: true }).await
+    }
+
+    /// Applies a JSON merge patch (RFC 7396) to a saved connection. A masked value keeps what is stored.
+    ///
+    /// Changed settings are tried first. A move to another origin detaches every account.
+    pub async fn patch(&self, person: &Caller, slug: &str, patch: &Value) -> Result<Listed> {
+        let (previous, _) = self.hub.find(person, slug).await?;
+        if previous.entry.is_none() {
+            return Err(Error::new(
+                ErrorKind::Denied,
+                "only the operator can change this connection",
+            )
+            .with_connection(slug));
+        }
+        self.hub.permit(person, Action::Edit(previous.access))?;
+        let connection =
+            patched(&previous.connection, patch).map_err(|error| error.with_connection(slug))?;
+        self.save(person, Draft { connection, previous: Some(previous), is_deferred: false }).await
+    }
+
+    /// Turns a saved connection on or off, from the next call on any replica.
+    pub async fn enable(&self, person: &Caller, slug: &str, enabled: bool) -> Result<Listed> {
+        self.patch(person, slug, &json!({ "enabled": enabled })).await
+    }
+
+    async fn save(&self, person: &Caller, draft: Draft) -> Result<Listed> {
+        let Draft { mut connection, previous, is_deferred } = draft;
+        let (hub, previous) = (self.hub, previous.as_deref());
+        let access = connection.access.ok_or_else(|| {
+            Error::config("access: choose private, shared_hidden, shared_locked, per_user or per_user_required")
+        })?;
+        if previous.is_none_or(|previous| previous.access != access) {
+            hub.permit(person, Action::Create(access))?;
+        }
+        // The method stays with the connection, and the credential goes to an account.
+        let given = connection.auth.has_secret().then(|| NewAccount::new(connection.auth.clone()));
+        connection.auth = connection.auth.without_secrets();
+        if given.is_some() {
+            hub.permit(person, Action::Account(access))?;
+        }
+
+        let books = hub.books(person).await?;
+        let mut entry = self.entry(person, &books.roster, &connection, access, previous)?;
+        let needed = previous.is_some_and(|it| {
+            matches!(it.credentials, Credentials::Accounts { are_required: true })
+        });
+        let mut needs_account = is_deferred
+            || (needed && previous.is_some_and(|it| it.connection.auth == connection.auth));
+        let configured =
+            Arc::new(hub.0.parts.tenants(&entry, connection.clone(), needs_account)?);
+        entry.claims = configured.claims().cloned();
+        self.place(person, &mut Roster::clone(&books.roster), &entry, &configured, previous)?;
+        let shown = configured.connection.masked();
+        let hook = hub.0.lifecycle.before_save(person, &entry.slug, &shown);
+        configured.connection.limits.wait_for("the host's hook", hook).await?;
+
+        let commit = async {
+            let is_untried =
+                !is_deferred && previous.is_none_or(|it| it.recipe != configured.recipe);
+            let mut account = None;
+            if let Some(given) = &given {
+                account = Some(self.try_account(person, &books, &configured, given).await?);
+            } else if is_untried {
+                let anonymous = Seat {
+                    connection: Arc::clone(&configured),
+                    account: NO_ACCOUNT.to_owned(),
+                    holder: None,
+                };
+                let seat = hub
+                    .seat(Some(&books), &configured, person, Choice::Any)
+                    .await
+                    .unwrap_or(anonymous);
+                match self.probe(person, &seat, None).await {
+                    // That is an answer too: the source is there, and wants an account.
+                    Err(error)
+                        if error.kind() == ErrorKind::Unauthorized
+                            && seat.holder.is_none()
+                            && connection.auth != Auth::None =>
+                    {
+                        needs_account = true;
+                    }
+                    other => other?,
+                }
+            }
+            let (shelf, body) = (hub.shelf(person), Body { connection, needs_account });
+            shelf
+                .put_sealed(&entry.body_key(&person.agent), Value::Null, &body, None, None)
+                .await?;
+            let place =
+                |roster: &mut Roster| self.place(person, roster, &entry, &configured, previous);
+            shelf.try_edit(&Roster::key(&person.agent), place).await?;
+            Ok(account)
+        };
+        let account = match commit.await {
+            Ok(account) => account,
+            Err(error) => {
+                return Err(self.abandon(person, &entry, previous.is_none(), error).await);
+            }
+        };
+        if let Some((info, held)) = account {
+            self.keep_account(person, &configured, &info, &held).await?;
+        }
+        if let Some(previous) = previous {
+            self.retire(person, previous, &configured).await?;
+        }
+        self.get(person, &entry.slug).await
+    }
+
+    fn entry(
+        &self,
+        person: &Caller,
+        roster: &Roster,
+        connection: &Connection,
+        access: Access,
+        previous: Option<&Configured>,
+    ) -> Result<Entry> {
+        let (label, revision) = (connection.label.clone(), random_id()?);
+        let kind = connection.kind().unwrap_or_default().to_owned();
+        if let Some(entry) = previous.and_then(|previous| previous.entry.clone()) {
+            if entry.kind != kind {
+                return Err(Error::config("a connection keeps its kind; create another"));
+            }
+            // Otherwise it would become private to whoever first made it.
+            let creator =
+                if access == Access::Private { person.user.clone() } else { entry.creator };
+            return Ok(Entry { label, access, revision, creator, ..entry });
+        }
+        let is_taken = |slug: &str| {
+            self.hub.operators(person, slug).is_some() || roster.live().any(|it| it.slug == slug)
+        };
+        Ok(Entry {
+            // No slug starts with a digit, so no id is the operator's.
+            id: format!("0{}", random_id()?),
+            slug: slug::from_label(label.as_deref().unwrap_or(&kind), is_taken),
+            kind,
+            label,
+            creator: person.user.clone(),
+            access,
+            claims: None,
+            revision,
+            is_disconnected: false,
+        })
+    }
+
+    /// Writes `entry` into the roster, unless it clashes with what is there.
+    fn place(
+        &self,
+        person: &Caller,
+        roster: &mut Roster,
+        entry: &Entry,
+        configured: &Configured,
+        previous: Option<&Configured>,
+    ) -> Result<()> {
+        let expected = previous.and_then(|previous| previous.entry.as_ref());
+        if roster.live().find(|it| it.slug == entry.slug) != expected {
+            return Err(Error::new(
+                ErrorKind::Conflict,
+                "somebody changed the connections meanwhile; try again",
+            ));
+        }
+        let operators =
+            self.hub.0.connections.values().filter(|it| it.is_assigned_to(&person.agent));
+        let saved = roster
+            .live()
+            .filter(|it| it.id != entry.id)
+            .map(|it| (it.slug.as_str(), it.claims.as_ref()));
+        let mut others = operators.map(|it| (&*it.slug, it.claims())).chain(saved);
+        others.try_for_each(|(slug, claims)| configured.check_apart_from(slug, claims))?;
+        drop(others);
+        if let Some(slot) = roster.entries.iter_mut().find(|it| it.id == entry.id) {
+            *slot = entry.clone();
+            return Ok(());
+        }
+        roster.entries.retain(|it| it.slug != entry.slug);
+        if roster.entries.len() >= MAX_CONNECTIONS {
+            let ended =
+                roster.entries.iter().position(|it| it.is_disconnected).ok_or_else(|| {
+                    Error::new(
+                        ErrorKind::LimitExceeded,
+                        format!("an agent has at most {MAX_CONNECTIONS} saved connections"),
+                    )
+                })?;
+            roster.entries.remove(ended);
+        }
+        roster.entries.push(entry.clone());
+        Ok(())
+    }
+
+    /// Takes back what a failed save wrote, and gives its error back.
+    async fn abandon(&self, person: &Caller, entry: &Entry, is_new: bool, error: Error) -> Error {
+        let shelf = self.hub.shelf(person);
+        // After a failure of the store, the roster may have been written all the same.
+        let cleaned = match (error.kind(), is_new) {
+            (ErrorKind::Store, _) => Ok(()),
+            (_, true) => self.forget(person, &entry.id).await,
+            (_, false) => shelf.remove(&entry.body_key(&person.agent)).await,
+        };
+        if let Err(error) = cleaned {
+            tracing::warn!(%error, "records of a connection that was not saved are left in the store");
+        }
+        error.with_connection(&entry.slug)
+    }
+
+    /// Ends what only the previous revision needed.
+    async fn retire(
+        &self,
+        person: &Caller,
+        previous: &Configured,
+        next: &Configured,
+    ) -> Result<()> {
+        let entry = previous.entry.as_ref().ok_or_else(|| no_connection(&previous.slug))?;
+        self.hub.shelf(person).remove(&entry.body_key(&person.agent)).await?;
+        if previous.binding != next.binding {
+            self.release_everywhere(person, &next.id, Some(&next.binding)).await?;
+        }
+        Ok(())
+    }
+}
+
+fn patched(connection: &Connection, patch: &Value) -> Result<Connection> {
+    let limits = Limits::default();
+    if !patch.is_object() || crate::policy::is_deeper_than(patch, limits.max_depth) {
+        return Err(Error::config(format!(
+            "a patch is a JSON object, at most {} levels deep",
+            limits.max_depth
+        )));
+    }
+    let (mut merged, mut patch) = (Secret::exposing(|| json!(connection)), patch.clone());
+    drop_masked(&mut patch);
+    // Merged key by key, two methods would make one value that is neither.
+    let method = |of: &Value| of.get("auth")?.as_object()?.keys().next().cloned();
+    if method(&patch).is_some_and(|new| Some(new) != method(&merged)) {
+        json_patch::merge(&mut merged, &json!({ "auth": null }));
+    }
+    json_patch::merge(&mut merged, &patch);
+    parse_settings(&merged)
+}
+
+/// What a form sends back unchanged is no change.
+fn drop_masked(patch: &mut Value) {
+    if let Value::Object(map) = patch {
+        map.retain(|_, value| value != Secret::REDACTED);
+        map.values_mut().for_each(drop_masked);
+    }
+}
