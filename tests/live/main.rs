@@ -14,3 +14,5 @@ mod support;
 
 #[cfg(all(feature = "mcp", feature = "testing"))]
 mod mcp;
+#[cfg(feature = "openapi")]
+mod openapi;
