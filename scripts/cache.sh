@@ -27,3 +27,8 @@ npm_packages() {
 python_packages() {
     python3 -m venv "$1" && "$1/bin/pip" install --quiet --disable-pip-version-check "${@:2}"
 }
+
+# Programs end up in FOLDER/bin.
+conda_packages() {
+    rmdir "$1" && micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}

@@ -1,0 +1,1 @@
+//! GraphQL endpoints as governed tools.

@@ -1,0 +1,1 @@
+//! Ready stores: SQLite for one machine, and PostgreSQL for many replicas.
