@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use connectors_core::search::{Found, Guide, Words};
 use connectors_core::{Definition, Error, Inventory, Operation, Result, Risk, View};
+use http::Method;
 use serde_json::json;
 use url::Url;
 
 use crate::endpoint::{Endpoint, Server};
 use crate::factory::Setup;
-use crate::spec::{Location, Spec};
+use crate::spec::{Entry, Location, Spec};
 use crate::words::Links;
 use crate::{Tools, render, wire, words};
 
@@ -80,9 +81,16 @@ impl Api {
         endpoint.as_ref().as_ref().map_err(Clone::clone)
     }
 
-    pub(crate) fn routes(&self) -> &wire::Routes {
-        let keys = || self.spec.entries().iter().map(|entry| entry.path.as_str());
-        self.routes.get_or_init(|| wire::Routes::new(keys()))
+    /// The operations that a server would most likely route a decoded `path` to.
+    pub(crate) fn route(&self, method: &Method, path: &str) -> Vec<&Entry> {
+        let entries = self.spec.entries();
+        let keys = entries.iter().map(|entry| entry.path.as_str());
+        let fitting = self.routes.get_or_init(|| wire::Routes::new(keys)).fitting(path);
+        let mut fitting = Vec::from_iter(fitting.into_iter().filter_map(|at| entries.get(at)));
+        fitting.retain(|entry| entry.method == method);
+        let best = fitting.iter().map(|entry| wire::specificity(&entry.path)).max();
+        fitting.retain(|entry| Some(wire::specificity(&entry.path)) == best);
+        fitting
     }
 
     /// Where an operation is served: its own server, else the connection's, else the spec's.
@@ -99,10 +107,15 @@ impl Api {
         wire::server_url(server, variables, document)
     }
 
-    fn definition(&self, position: usize) -> Result<Definition> {
+    /// What the API itself takes, whatever a hook makes of it.
+    pub(crate) fn own_definition(&self, position: usize) -> Result<Definition> {
         let mut endpoint = self.spec.endpoint(position)?;
         wire::leave_out_constants(&mut endpoint, &self.setup.headers);
-        let definition = self.spec.definition(&endpoint)?;
+        self.spec.definition(endpoint, self.spec.about(position))
+    }
+
+    fn definition(&self, position: usize) -> Result<Definition> {
+        let definition = self.own_definition(position)?;
         let hook = self.spec.entries().get(position).and_then(|it| self.setup.hooks.get(&it.id));
         Ok(match hook {
             Some(hook) => hook.describe(definition),
@@ -144,6 +157,11 @@ impl Guide for Api {
 
     fn look_up(&self, view: &View, name: &str) -> Option<Found> {
         render::look_up(self, view, name)
+    }
+
+    // Whether the caller may see a type can take a walk through every operation.
+    fn is_slow(&self, name: &str) -> bool {
+        self.spec.has_type(render::type_name(name))
     }
 }
 

@@ -7,11 +7,14 @@ use connectors_core::{
     Connector, Context, Error, ErrorKind, Inventory, Output, Plan, Result, View, async_trait,
     blocking,
 };
+use http::Method;
+use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
+use url::Url;
 
 use crate::api::{Api, EXECUTE};
 use crate::factory::Setup;
-use crate::spec::Spec;
+use crate::spec::{Entry, Spec};
 use crate::{Tools, wire};
 
 pub(crate) struct OpenApiConnector(pub(crate) Arc<Setup>);
@@ -62,6 +65,9 @@ impl Connector for OpenApiConnector {
         let arguments = encoded.as_ref().unwrap_or(&step.arguments);
         let request = wire::Request::build(endpoint, &base_url, &self.0.headers, arguments)?;
         refuse_another_operation(api, view, position, request.operation_path())?;
+        let view = view.clone();
+        let request =
+            request.following(move |method, url| may_follow(&view, &base_url, method, url));
         Ok(Plan::new([step]).with_payload(request))
     }
 
@@ -78,13 +84,10 @@ impl Connector for OpenApiConnector {
 /// Servers route `/users/export` to its own operation, even when it was built from `/users/{id}`.
 /// Policy judged only the one that was named.
 fn refuse_another_operation(api: &Api, view: &View, position: usize, path: &str) -> Result<()> {
-    let entries = api.spec.entries();
-    let Some(own) = entries.get(position).filter(|own| own.path.contains('{')) else {
+    let Some(own) = api.spec.entries().get(position).filter(|own| own.path.contains('{')) else {
         return Ok(());
     };
-    let fitting = api.routes().fitting(path).into_iter().filter_map(|at| entries.get(at));
-    let rivals = fitting.filter(|rival| rival.method == own.method);
-    let best = rivals.max_by_key(|rival| wire::specificity(&rival.path));
+    let best = api.route(&own.method, path).pop();
     let Some(other) = best.filter(|it| wire::specificity(&it.path) > wire::specificity(&own.path))
     else {
         return Ok(());
@@ -97,6 +100,16 @@ fn refuse_another_operation(api: &Api, view: &View, position: usize, path: &str)
         Err(_) => "invalid arguments: these `path` values lead to another operation".to_owned(),
     };
     Err(Error::new(ErrorKind::InvalidArguments, message))
+}
+
+/// Policy names only the spec's operations, so a redirect to anything else is the server's affair.
+fn may_follow(view: &View, base_url: &Url, method: &Method, url: &Url) -> bool {
+    let Ok(api) = view.guide::<Api>() else { return false };
+    let [path, base] = [url, base_url].map(|it| percent_decode_str(it.path()).decode_utf8_lossy());
+    let Some(below) = path.strip_prefix(base.trim_end_matches('/')) else { return true };
+    let is_free =
+        |entry: &Entry| view.operation(&entry.id).is_ok_and(|it| view.is_unconditional(it));
+    wire::served_by(method).into_iter().flat_map(|method| api.route(method, below)).all(is_free)
 }
 
 impl fmt::Debug for OpenApiConnector {

@@ -13,16 +13,13 @@ pub(crate) struct Endpoint {
     pub(crate) method: Method,
     /// The key in `paths`, as written. It may hold a `?query` or a `#fragment`.
     pub(crate) path: String,
-    pub(crate) summary: Option<String>,
-    pub(crate) description: Option<String>,
-    pub(crate) deprecated: bool,
     /// The operation's or the path's own first server, which goes before the spec's.
     pub(crate) server: Option<Server>,
     /// Without those that a credential or the transport fills in. Every `{name}` in the path has one.
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) body: Option<Body>,
-    /// The first successful reply that has content.
-    pub(crate) reply: Option<Reply>,
+    /// The media type of the first successful reply that has content.
+    pub(crate) accept: Option<String>,
     /// The schemes that the operation takes, in the spec's order.
     pub(crate) security: Vec<crate::Scheme>,
 }

@@ -17,12 +17,12 @@ const LISTING: [&str; 2] = ["list", "all"];
 
 pub(crate) fn of_operation(spec: &Spec, position: usize, words: &mut Words<'_>) {
     let Some(entry) = spec.entries().get(position) else { return };
-    let outline = spec.outline(position);
+    let (about, outline) = (spec.about(position), spec.outline(position));
     words.add(Field::Name, &entry.id);
     words.add(Field::Path, entry.method.as_str());
     words.add(Field::Path, &entry.path);
-    words.add(Field::Summary, &outline.summary);
-    words.add(Field::Description, &outline.description);
+    words.add(Field::Summary, &about.summary.unwrap_or_default());
+    words.add(Field::Description, &about.description.unwrap_or_default());
     entry.tags.iter().for_each(|tag| words.add(Field::Tags, tag));
     outline.inputs.iter().for_each(|name| words.add(Field::Input, name));
     outline.outputs.iter().for_each(|name| words.add(Field::Output, name));

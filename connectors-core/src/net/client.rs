@@ -97,7 +97,8 @@ impl Http {
     /// The credential is read now, and attached if the URL is within the account's origins. It
     /// replaces headers, cookies and query parameters of the same names. A key goes where the
     /// request's [`Places`](crate::auth::Places) extension says. After a 401 the account is
-    /// refreshed and the request sent again, once. Up to 5 redirects are followed, within the origin.
+    /// refreshed and the request sent again, once. Up to 5 redirects are followed, within the origin
+    /// and as far as its [`Redirects`](super::Redirects) extension allows.
     pub async fn send(&self, request: http::Request<Bytes>) -> Result<Response> {
         self.run(Hop::new(request)?, Mode::Call).await
     }
@@ -152,6 +153,9 @@ impl Http {
                 // Servers often copy the query, key and all, into the new URL.
                 if let Some(credential) = credential {
                     credential.remove_from(&mut location);
+                }
+                if hop.declines(reply.status(), &location) {
+                    return Ok(reply);
                 }
                 let from = hop.url.origin();
                 hop.follow(reply.status(), location);

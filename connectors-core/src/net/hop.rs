@@ -5,6 +5,7 @@ use http::header::{self, HeaderMap, HeaderValue};
 use http::{Method, StatusCode};
 use url::Url;
 
+use super::Redirects;
 use crate::auth::{Credential, FRAMING_HEADERS, Places};
 use crate::{Error, ErrorKind, Result};
 
@@ -19,6 +20,7 @@ pub(super) struct Hop {
     headers: HeaderMap,
     body: Bytes,
     pub(super) places: Places,
+    redirects: Redirects,
     /// Whether an earlier hop may have done what was asked.
     pub(super) may_have_run: bool,
 }
@@ -33,7 +35,8 @@ impl Hop {
             hop.headers.remove(name);
         }
         let places = parts.extensions.remove().unwrap_or_default();
-        Ok(Self { method: parts.method, body, places, ..hop })
+        let redirects = parts.extensions.remove().unwrap_or_default();
+        Ok(Self { method: parts.method, body, places, redirects, ..hop })
     }
 
     pub(super) fn get(url: Url) -> Self {
@@ -44,6 +47,7 @@ impl Hop {
             headers,
             body: Bytes::new(),
             places: Places::default(),
+            redirects: Redirects::default(),
             may_have_run: false,
         }
     }
@@ -77,17 +81,28 @@ impl Hop {
         })
     }
 
-    /// Becomes the request that a redirect asks for, by the rules that browsers follow.
-    pub(super) fn follow(&mut self, status: StatusCode, url: Url) {
-        self.url = url;
-        let becomes_get = match status {
-            StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => return,
+    /// Whether the request's own rule leaves this redirect to its sender. One that leaves the
+    /// origin is not the sender's to judge.
+    pub(super) fn declines(&self, status: StatusCode, url: &Url) -> bool {
+        let method = if self.becomes_get(status) { &Method::GET } else { &self.method };
+        url.origin() == self.url.origin() && !self.redirects.allow(method, url)
+    }
+
+    /// By the rules that browsers follow.
+    fn becomes_get(&self, status: StatusCode) -> bool {
+        match status {
+            StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => false,
             StatusCode::SEE_OTHER => self.method != Method::HEAD,
             _ => self.method == Method::POST,
-        };
-        // Servers also use these to say "done, and the result is there".
-        self.may_have_run = true;
-        if becomes_get {
+        }
+    }
+
+    /// Becomes the request that a redirect asks for.
+    pub(super) fn follow(&mut self, status: StatusCode, url: Url) {
+        self.url = url;
+        // Servers also use 301 to 303 to say "done, and the result is there".
+        self.may_have_run |= status < StatusCode::TEMPORARY_REDIRECT;
+        if self.becomes_get(status) {
             self.method = Method::GET;
             self.body.clear();
             for name in [header::CONTENT_TYPE, header::CONTENT_ENCODING, header::CONTENT_LANGUAGE] {

@@ -51,9 +51,9 @@ impl Finder {
     ) -> Result<Output> {
         let (query, limit) = read(&arguments)?;
         let Found { text, hits, .. } = match self.index.get() {
-            Some(_) => self.find(view, query, limit)?,
+            Some(_) if !self.guide.is_slow(query.trim()) => self.find(view, query, limit)?,
             // Indexing a large source takes too long for an async thread.
-            None => {
+            _ => {
                 let (this, view, query) = (Arc::clone(self), view.clone(), query.to_owned());
                 crate::blocking(move || this.find(&view, &query, limit)).await?
             }
@@ -101,7 +101,10 @@ impl Finder {
         let build = || Index::build(operations.len(), |at, words| self.guide.words(at, words));
         let is_enabled =
             |at: usize| operations.get(at).is_some_and(|it| view.standing(it) == Standing::Enabled);
-        let hits = self.index.get_or_init(build).search(query).map(|hit| hit.position);
+        let hits: Box<dyn Iterator<Item = usize>> = match self.guide.rank(view, query) {
+            Some(positions) => Box::new(positions.into_iter()),
+            None => Box::new(self.index.get_or_init(build).search(query).map(|hit| hit.position)),
+        };
         let needed = |at| self.guide.prerequisites(at).into_iter().find(|at| is_enabled(*at));
         let mut seen = HashSet::new();
         (hits.filter(|at| is_enabled(*at)))

@@ -16,8 +16,20 @@ pub trait Guide: Any + Debug + Send + Sync {
     /// The words by which the operation at `position` is found.
     fn words(&self, position: usize, words: &mut Words<'_>);
 
+    /// The positions that answer `query`, best first, if more than their own words decide that.
+    fn rank(&self, _view: &View, _query: &str) -> Option<Vec<usize>> {
+        None
+    }
+
     /// The operations that yield something which this one requires, such as an id. Best first.
     fn prerequisites(&self, _position: usize) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// What policy can deny or pin below the operations, such as GraphQL's nested fields.
+    ///
+    /// The connector enforces that. Core reads these only to report entries that match nothing.
+    fn parts(&self) -> Vec<Operation> {
         Vec::new()
     }
 
@@ -32,6 +44,11 @@ pub trait Guide: Any + Debug + Send + Sync {
 
     /// The whole of one operation or type, if `name` is exactly its name and the caller may see it.
     fn look_up(&self, view: &View, name: &str) -> Option<Found>;
+
+    /// Whether looking `name` up may take too long for an async thread.
+    fn is_slow(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 /// The answer to a search.

@@ -33,8 +33,13 @@ pub(crate) fn look_up(api: &Api, view: &View, name: &str) -> Option<Found> {
         name.chars().all(char::is_alphabetic) && !name.chars().skip(1).any(char::is_uppercase);
     let budget = if is_word { WORD_BUDGET } else { BUDGET };
     let found = operation(api, view, name, budget)
-        .or_else(|| named_type(api, view, name.strip_prefix("type ").unwrap_or(name), budget))?;
+        .or_else(|| named_type(api, view, type_name(name), budget))?;
     Some(if is_word { found.and_search() } else { found })
+}
+
+/// The name in `type NAME`, or all of the query.
+pub(crate) fn type_name(query: &str) -> &str {
+    query.strip_prefix("type ").unwrap_or(query)
 }
 
 fn operation(api: &Api, view: &View, name: &str, budget: usize) -> Option<Found> {
@@ -45,7 +50,7 @@ fn operation(api: &Api, view: &View, name: &str, budget: usize) -> Option<Found>
     let mut page = Page::new(budget);
     match Signature::new(api, view, operation, position) {
         Ok(signature) => {
-            page.line(&(heading + if signature.endpoint.deprecated { " deprecated" } else { "" }));
+            page.line(&(heading + if signature.about.deprecated { " deprecated" } else { "" }));
             page.line(&signature.description(budget / 8));
             // The body and the reply are written out, whether or not their types have names.
             let arguments = signature.arguments(&details(2, &ARGUMENTS), page.room * 3 / 4);

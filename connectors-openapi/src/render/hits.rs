@@ -75,21 +75,21 @@ fn kept(api: &Api, view: &View, operation: &Operation, share: usize) -> Option<A
 }
 
 fn describe(signature: &Signature<'_>, mut text: String, share: usize) -> String {
-    let Signature { endpoint, definition, .. } = signature;
-    if endpoint.deprecated {
+    let Signature { about, reply, definition, .. } = signature;
+    if about.deprecated {
         text.push_str(" deprecated");
     }
     // The description starts with the summary, unless a hook has replaced it.
     let is_kept =
         |summary: &&str| definition.description.as_ref().is_some_and(|it| it.starts_with(summary));
-    let summary = endpoint.summary.as_deref().filter(is_kept);
+    let summary = about.summary.as_deref().filter(is_kept);
     let summary = summary
         .map_or_else(|| signature.description(SUMMARY_BYTES), |it| text::line(it, SUMMARY_BYTES));
     if !summary.is_empty() {
         text = format!("{text}\n{summary}");
     }
     let room = share.saturating_sub(weight(&text) + weight("\nargs: \nreply: \n\n"));
-    let for_reply = if endpoint.reply.is_some() { REPLY_BYTES.min(room / 4) } else { 0 };
+    let for_reply = if reply.is_some() { REPLY_BYTES.min(room / 4) } else { 0 };
     let arguments = signature.arguments(&ARGUMENTS, room - for_reply).text;
     let room = room.saturating_sub(weight(&arguments)).min(2 * REPLY_BYTES);
     match signature.reply(&REPLY, room) {

@@ -10,7 +10,7 @@ mod signature;
 mod text;
 mod types;
 
-pub(crate) use full::look_up;
+pub(crate) use full::{look_up, type_name};
 pub(crate) use hits::hits;
 pub use sdk::typescript_sdk;
 

@@ -52,7 +52,8 @@ impl Reach {
             let parameters = endpoint.parameters.iter().filter(|it| !is_hidden(fixed, &it.name));
             let body = endpoint.body.iter().filter(|_| !is_hidden(fixed, "body"));
             let inputs = parameters.map(|it| &it.schema).chain(body.map(|it| &it.schema));
-            references(inputs.chain(endpoint.reply.iter().flat_map(|it| &it.schema)), fixed)
+            let reply = api.spec.reply(position).and_then(|it| it.schema);
+            references(inputs.chain(&reply), fixed)
         });
         let roots: Arc<[String]> = roots.unwrap_or_default().into();
         self.roots.lock().insert(position, Arc::clone(&roots));

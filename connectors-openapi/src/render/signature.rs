@@ -8,8 +8,8 @@ use super::scope::{Role, Scope};
 use super::text;
 use super::types::Rendered;
 use crate::api::Api;
-use crate::endpoint::Endpoint;
-use crate::spec::Entry;
+use crate::endpoint::Reply;
+use crate::spec::{About, Entry};
 
 /// From most to least. What is required keeps its type until nothing optional is left.
 pub(super) const ARGUMENTS: [Detail; 10] = [
@@ -53,7 +53,8 @@ pub(super) fn heading(
 
 pub(super) struct Signature<'a> {
     api: &'a Api,
-    pub(super) endpoint: Endpoint,
+    pub(super) about: About,
+    pub(super) reply: Option<Reply>,
     pub(super) definition: Definition,
     /// The names of fixed arguments, which the definition lacks and the spec's own types do not.
     fixed: Vec<String>,
@@ -67,8 +68,8 @@ impl<'a> Signature<'a> {
         position: usize,
     ) -> Result<Self> {
         let definition = view.definition(operation)?;
-        let (endpoint, fixed) = (api.spec.endpoint(position)?, view.fixed_arguments().collect());
-        Ok(Self { api, endpoint, definition, fixed })
+        let (about, reply) = (api.spec.about(position), api.spec.reply(position));
+        Ok(Self { api, about, reply, definition, fixed: view.fixed_arguments().collect() })
     }
 
     /// The scope of the definition's schemas.
@@ -98,7 +99,7 @@ impl<'a> Signature<'a> {
     }
 
     pub(super) fn reply(&self, details: &[Detail], room: usize) -> Option<Rendered> {
-        let (scope, reply) = (self.outputs(Role::Reply), self.endpoint.reply.as_ref());
+        let (scope, reply) = (self.outputs(Role::Reply), self.reply.as_ref());
         let fitted = match &self.definition.output_schema {
             Some(schema) => Scope { own: schema.get("$defs"), ..scope }.fit(schema, details, room),
             None => match &reply?.schema {

@@ -29,8 +29,8 @@ impl Scope<'_> {
         details.iter().find_map(|&detail| {
             // Members of a union may turn out alike, so a try gets more than it may keep.
             let fuel = room.saturating_mul(2);
-            let mut renderer =
-                Renderer { scope: self, detail, fuel, open: Vec::new(), mentions: Vec::new() };
+            let (open, mentions) = (Vec::new(), Vec::new());
+            let mut renderer = Renderer { scope: self, detail, room, fuel, open, mentions };
             let text = renderer.schema(schema, Place::TOP)?.join();
             (weight(&text) <= room).then_some(Rendered { text, mentions: renderer.mentions })
         })
@@ -87,6 +87,7 @@ struct Property<'a> {
 struct Renderer<'a> {
     scope: Scope<'a>,
     detail: Detail,
+    room: usize,
     /// About one for each byte written and each schema visited.
     fuel: usize,
     /// The named types that are being written out, with their levels.
@@ -269,7 +270,7 @@ impl Renderer<'_> {
         if !self.is_open(place) {
             return self.atom("object");
         }
-        let (properties, has_hidden) = self.properties(schema, place);
+        let (mut properties, has_hidden) = self.properties(schema, place);
         let others = schema.get("additionalProperties");
         let is_code = self.scope.code.is_some();
         if properties.is_empty() {
@@ -282,17 +283,24 @@ impl Renderer<'_> {
             };
         }
 
-        let (mut members, mut left, mut unlisted) = (Vec::new(), self.detail.listed, 0);
-        for property in &properties {
+        let (mut left, count) = (self.detail.listed, properties.len());
+        properties.retain(|property| {
             let is_group = self.is_group(property.name, place);
             let left = if property.is_required { &mut left.0 } else { &mut left.1 };
-            if is_group || *left > 0 {
-                *left -= usize::from(!is_group);
-                members.push(self.property(property, place)?);
-            } else {
-                unlisted += 1;
-            }
+            let is_listed = is_group || *left > 0;
+            *left -= usize::from(is_listed && !is_group);
+            is_listed
+        });
+        // Giving up now saves reading the types of what cannot fit.
+        let least = |it: &Property<'_>| {
+            it.name.len() + if self.is_typed(it, place) { ": null, ".len() } else { ", ".len() }
+        };
+        if properties.iter().map(least).sum::<usize>() > self.room {
+            return None;
         }
+        let members = properties.iter().map(|property| self.property(property, place));
+        let (mut members, unlisted) =
+            (members.collect::<Option<Vec<_>>>()?, count - properties.len());
         // A pin may be on other operations only, so code must still be able to set what is hidden.
         if others.is_some_and(|it| *it != Value::Bool(false)) || (has_hidden && is_code) {
             members.push("[key: string]: unknown".to_owned());
@@ -312,6 +320,12 @@ impl Renderer<'_> {
 
     fn is_group(&self, name: &str, place: Place) -> bool {
         self.scope.role == Role::Arguments && place.level == 0 && GROUPS.contains(&name)
+    }
+
+    fn is_typed(&self, property: &Property<'_>, place: Place) -> bool {
+        let (required, optional) = self.detail.typed;
+        self.is_group(property.name, place)
+            || if property.is_required { required } else { optional }
     }
 
     /// The properties to show, required ones first, and whether any is hidden.
@@ -360,8 +374,8 @@ impl Renderer<'_> {
         member.push_str(&text::key(name));
         member.push_str(if is_required { "" } else { "?" });
         self.spend(member.len() + 2)?;
-        let is_group = self.is_group(name, place);
-        if is_group || if is_required { self.detail.typed.0 } else { self.detail.typed.1 } {
+        if self.is_typed(property, place) {
+            let is_group = self.is_group(name, place);
             member.push_str(": ");
             member.push_str(&self.schema(schema, place.inside(is_required || is_group))?.join());
         }

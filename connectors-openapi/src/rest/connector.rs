@@ -10,10 +10,10 @@ use connectors_core::{
 use http::{HeaderMap, Method};
 use mime::Mime;
 use serde_json::{Map, Value, json};
-use url::{Url, form_urlencoded};
+use url::{Position, Url, form_urlencoded};
 
 use super::path::Path;
-use crate::endpoint::{Body, Encoding, Endpoint, Location, Parameter, Reply, Style};
+use crate::endpoint::{Body, Encoding, Endpoint, Location, Parameter, Style};
 use crate::wire::{self, Request, invalid};
 
 const METHODS: [&str; 6] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
@@ -68,12 +68,21 @@ impl Connector for RestConnector {
         let mut arguments = step.arguments.clone();
         arguments.entry("query").and_modify(|query| *query = json!({"query": query.take()}));
         let request = Request::build(&endpoint, &self.base_url, &self.headers, &arguments)?;
+        let (view, base_url) = (view.clone(), self.base_url.clone());
+        let request =
+            request.following(move |method, url| may_follow(&view, &base_url, method, url));
         Ok(Plan::new([step]).with_payload(request))
     }
 
     async fn execute(&self, cx: &Context, plan: &Plan) -> Result<Output> {
         plan.payload::<Request>()?.send(cx, plan.step()?.risk).await
     }
+}
+
+/// A redirect is judged as if the model had asked for it, and nobody is there to approve it.
+fn may_follow(view: &View, base_url: &Url, method: &Method, url: &Url) -> bool {
+    Path::parse(&url[..Position::AfterPath], base_url)
+        .is_ok_and(|(path, _)| view.is_unconditional(&operation(method, &path)))
 }
 
 fn operation(method: &Method, path: &Path) -> Operation {
@@ -83,8 +92,7 @@ fn operation(method: &Method, path: &Path) -> Operation {
     }
     let schema = json!({"type": "object", "properties": groups, "additionalProperties": false});
     let encoded = path.encoded();
-    // Servers answer HEAD by running GET.
-    let methods = [method, if method == Method::HEAD { &Method::GET } else { method }];
+    let methods = wire::served_by(method);
     let lookalikes = path.lookalikes();
     let lookalikes =
         lookalikes.iter().flat_map(|it| methods.map(|method| wire::aliases(method, it)));
@@ -144,9 +152,6 @@ fn endpoint(method: Method, path: &Path, arguments: &Map<String, Value>) -> Resu
     Ok(Endpoint {
         method,
         path: path.encoded(),
-        summary: None,
-        description: None,
-        deprecated: false,
         server: None,
         parameters: headers.chain([parameter("query", Location::Query, Style::Form)]).collect(),
         body: Some(Body {
@@ -156,7 +161,7 @@ fn endpoint(method: Method, path: &Path, arguments: &Map<String, Value>) -> Resu
             schema: Value::Null,
             fields: BTreeMap::new(),
         }),
-        reply: Some(Reply { media_type: mime::APPLICATION_JSON.to_string(), schema: None }),
+        accept: Some(mime::APPLICATION_JSON.to_string()),
         security: Vec::new(),
     })
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use connectors_core::{Definition, Result};
 use serde_json::{Map, Value, json};
 
-use super::Spec;
 use super::schema::{Holds, holds};
 use super::types::referred_name;
+use super::{About, Spec};
 use crate::endpoint::Endpoint;
 
 /// In some specs every type leads to every other. The nearest are checked, up to these numbers.
@@ -15,19 +15,19 @@ const MAX_TYPES: usize = 64;
 const MAX_SCHEMAS: usize = 1000;
 
 impl Spec {
-    pub(crate) fn definition(&self, endpoint: &Endpoint) -> Result<Definition> {
-        let mut groups = BTreeMap::<_, Object<'_>>::new();
-        for parameter in &endpoint.parameters {
+    pub(crate) fn definition(&self, endpoint: Endpoint, about: About) -> Result<Definition> {
+        let mut groups = BTreeMap::<_, Object>::new();
+        for parameter in endpoint.parameters {
             let group = groups.entry(parameter.location.group()).or_default();
-            group.add(&parameter.name, parameter.schema.clone(), parameter.required);
+            group.add(parameter.name, parameter.schema, parameter.required);
         }
         let mut input = Object::default();
         for (name, group) in groups {
             let is_required = !group.required.is_empty();
-            input.add(name, group.closed().into(), is_required);
+            input.add(name.to_owned(), group.closed().into(), is_required);
         }
-        if let Some(body) = &endpoint.body {
-            input.add("body", body.schema.clone(), body.required);
+        if let Some(body) = endpoint.body {
+            input.add("body".to_owned(), body.schema, body.required);
         }
         let types = self.closure(input.properties.values())?;
         let mut schema = input.closed();
@@ -35,11 +35,11 @@ impl Spec {
             schema.insert("$defs".into(), types.into());
         }
         let mut definition = Definition::new(schema.into());
-        definition.description = Some(match (&endpoint.summary, &endpoint.description) {
-            (Some(summary), Some(more)) if !more.starts_with(summary) => {
+        definition.description = Some(match (about.summary, about.description) {
+            (Some(summary), Some(more)) if !more.starts_with(&summary) => {
                 format!("{summary}\n\n{more}")
             }
-            (_, Some(text)) | (Some(text), None) => text.clone(),
+            (_, Some(text)) | (Some(text), None) => text,
             (None, None) => format!("{} {}", endpoint.method, endpoint.path),
         });
         Ok(definition)
@@ -84,15 +84,15 @@ fn survey(schema: &Value, names: &mut BTreeSet<String>) -> usize {
 }
 
 #[derive(Default)]
-struct Object<'a> {
+struct Object {
     properties: Map<String, Value>,
-    required: BTreeSet<&'a str>,
+    required: BTreeSet<String>,
 }
 
-impl<'a> Object<'a> {
-    fn add(&mut self, name: &'a str, schema: Value, is_required: bool) {
-        self.properties.insert(name.to_owned(), schema);
-        self.required.extend(is_required.then_some(name));
+impl Object {
+    fn add(&mut self, name: String, schema: Value, is_required: bool) {
+        self.required.extend(is_required.then(|| name.clone()));
+        self.properties.insert(name, schema);
     }
 
     fn closed(self) -> Map<String, Value> {

@@ -50,6 +50,8 @@ impl Document {
                 "it is an HTML or XML page; look on it for a link to the JSON or YAML, \
                  such as /openapi.json",
             )),
+            Some('`') => Err(Error::config("it is in a Markdown fence; remove the ``` lines")),
+            Some('/') => Err(Error::config("it starts with a comment, which JSON does not allow")),
             Some('{' | '[') => {
                 let json = match &text {
                     Cow::Borrowed(text) => bytes.slice_ref(text.as_bytes()),

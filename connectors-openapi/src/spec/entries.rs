@@ -77,7 +77,7 @@ impl Entries {
     ) -> Result<()> {
         let method: Method =
             method.to_ascii_uppercase().parse().map_err(|_| Error::config("that is no method"))?;
-        let operation = files.chain(operation)?.pop().unwrap_or(operation);
+        let operation = files.follow(operation)?;
         let route = format!("{method} {path}");
         if self.positions.contains_key(&route) {
             return Err(Error::config("it is defined twice"));

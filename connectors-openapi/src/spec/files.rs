@@ -92,6 +92,11 @@ impl Files {
         Ok(chain)
     }
 
+    /// The end of the [`chain`](Self::chain).
+    pub(super) fn follow<'a>(&'a self, part: Part<'a>) -> Result<Part<'a>> {
+        Ok(self.chain(part)?.pop().unwrap_or(part))
+    }
+
     /// `part` as a tree whose references all start from the main document.
     pub(super) fn value(&self, part: Part<'_>) -> Result<Value> {
         let mut value = part.to_value()?;

@@ -12,6 +12,7 @@ mod load;
 mod operation;
 mod outline;
 mod parameters;
+mod reply;
 mod schema;
 mod summary;
 mod swagger;
@@ -30,6 +31,7 @@ use self::entries::Entries;
 pub(crate) use self::entries::Entry;
 use self::files::Files;
 pub(crate) use self::load::Location;
+pub(crate) use self::operation::About;
 use self::outline::Outlines;
 pub use self::summary::{Flow, Scheme, Summary};
 use self::types::Types;
@@ -141,7 +143,7 @@ fn unusable(error: Error) -> Error {
 
 /// The part under `keys`. Specs in several files often put a `$ref` in place of a whole section.
 fn section<'a>(files: &'a Files, from: Part<'a>, keys: &[&str]) -> Option<Part<'a>> {
-    keys.iter().try_fold(from, |part, key| files.chain(part.get(key)?).ok()?.pop())
+    keys.iter().try_fold(from, |part, key| files.follow(part.get(key)?).ok())
 }
 
 /// A name from the spec, fit for one line of a message.

@@ -1,15 +1,33 @@
 //! From an entry to an [`Endpoint`].
 
-use connectors_core::{Error, ErrorKind, Result};
+use connectors_core::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::document::Part;
-use super::{Entry, Lenient as _, Scheme, Spec, Version, body, summary, swagger};
-use crate::endpoint::{Body, Endpoint, Reply};
+use super::{Entry, Lenient as _, Scheme, Spec, summary, swagger};
+use crate::endpoint::{Body, Endpoint};
+
+/// What an operation says of itself.
+#[derive(Default)]
+pub(crate) struct About {
+    pub(crate) summary: Option<String>,
+    pub(crate) description: Option<String>,
+    pub(crate) deprecated: bool,
+}
 
 impl Spec {
+    pub(crate) fn about(&self, position: usize) -> About {
+        let Some(entry) = self.entries().get(position) else { return About::default() };
+        let text = |key| entry.scopes(&self.files).find_map(|scope| scope.text(key));
+        About {
+            summary: text("summary"),
+            description: text("description"),
+            deprecated: entry.operation(&self.files).read("deprecated").unwrap_or_default(),
+        }
+    }
+
     pub(crate) fn endpoint(&self, position: usize) -> Result<Endpoint> {
         let entry =
             self.entries().get(position).ok_or_else(|| Error::config("no such operation"))?;
@@ -19,17 +37,10 @@ impl Spec {
         Ok(Endpoint {
             method: entry.method.clone(),
             path: entry.path.clone(),
-            summary: scopes().find_map(|scope| scope.text("summary")),
-            description: scopes().find_map(|scope| scope.text("description")),
-            deprecated: operation.read("deprecated").unwrap_or_default(),
             server: scopes().find_map(|scope| summary::servers(scope).into_iter().next()),
             parameters: self.parameters(&entry.path, &declared, &security)?,
             body: self.request_body(operation, &declared)?,
-            // A call works without its reply's schema, so only a forbidden reference counts there.
-            reply: match self.reply(operation) {
-                Err(error) if error.kind() == ErrorKind::Blocked => return Err(error),
-                reply => reply.unwrap_or_default(),
-            },
+            accept: self.accept(operation)?,
             security,
         })
     }
@@ -61,35 +72,16 @@ impl Spec {
         body.map_or(Ok(None), |body| self.body(&body))
     }
 
-    fn reply(&self, operation: Part<'_>) -> Result<Option<Reply>> {
-        let Some(replies) = operation.get("responses") else { return Ok(None) };
-        let Value::Object(replies) = self.files.value(replies)? else { return Ok(None) };
-        let mut replies: Vec<_> = replies.into_iter().collect();
-        // Beside a success, `default` describes the errors.
-        let has_success = replies.iter().any(|(status, _)| status.starts_with('2'));
-        replies.retain(|(status, _)| status.starts_with(if has_success { "2" } else { "default" }));
-        replies.sort_by(|a, b| a.0.cmp(&b.0));
-        for (_, reply) in replies {
-            let mut reply = self.files.resolve(reply)?;
-            if self.version == Version::Swagger {
-                swagger::add_content(&mut reply, &self.media_types(operation, "produces"));
-            }
-            if let Some((media_type, media)) = body::choose(&reply) {
-                let media = self.files.resolve(media.clone())?;
-                let schema = media.get("schema").map(|it| self.normalise(it)).transpose()?;
-                return Ok(Some(Reply { media_type: media_type.to_owned(), schema }));
-            }
-        }
-        Ok(None)
-    }
-
-    fn media_types(&self, operation: Part<'_>, key: &str) -> Vec<String> {
+    pub(super) fn media_types(&self, operation: Part<'_>, key: &str) -> Vec<String> {
         operation.read(key).or_else(|| self.files.main.root().read(key)).unwrap_or_default()
     }
 
+    /// An operation that asks for no credential still gets it, and in a place that the API knows.
     fn security(&self, operation: Part<'_>) -> Vec<Scheme> {
         type Requirements = Vec<IndexMap<String, IgnoredAny>>;
-        let stated = |scope: Part<'_>| scope.read::<Requirements>("security");
+        let stated = |scope: Part<'_>| {
+            scope.read::<Requirements>("security").filter(|all| all.iter().any(|it| !it.is_empty()))
+        };
         let Some(stated) = stated(operation).or_else(|| stated(self.files.main.root())) else {
             return self.schemes.values().cloned().collect();
         };

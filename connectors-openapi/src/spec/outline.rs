@@ -22,8 +22,6 @@ const MAX_WRAPPER_PROPERTIES: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct Outline {
-    pub(crate) summary: String,
-    pub(crate) description: String,
     /// The names of its parameters, and of its body's top-level properties.
     pub(crate) inputs: Vec<Arc<str>>,
     /// The top-level properties of its reply, looking through arrays and one list wrapper.
@@ -77,12 +75,7 @@ impl Spec {
     pub(crate) fn outline(&self, position: usize) -> Outline {
         let Some(entry) = self.entries().get(position) else { return Outline::default() };
         let (operation, scopes) = (entry.operation(&self.files), || entry.scopes(&self.files));
-        let text = |key| scopes().find_map(|scope| scope.text(key)).unwrap_or_default();
-        let mut outline = Outline {
-            summary: text("summary"),
-            description: text("description"),
-            ..Outline::default()
-        };
+        let mut outline = Outline::default();
 
         let look = Look { through_wrapper: false, depth: 0 };
         for scope in scopes() {

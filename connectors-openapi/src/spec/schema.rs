@@ -107,7 +107,7 @@ impl Spec {
             ("enum", _, Value::Array(options)) => kept(!options.is_empty()),
             ("required", _, Value::Array(names)) => self::names(names),
             ("pattern", _, Value::String(pattern)) => kept(compiles(pattern)),
-            ("multipleOf", ..) => kept(value.as_f64().is_some_and(|step| step > 0.0)),
+            ("multipleOf", ..) => number(value).filter(|step| step.as_f64() > Some(0.0)),
             ("dependentRequired", _, Value::Object(all)) => {
                 let each =
                     |(name, it): (&String, &Value)| Some((name.clone(), names(it.as_array()?)?));
@@ -128,8 +128,11 @@ impl Spec {
             }
             (_, Some(Holds::Text), _) => source.text(keyword).map(Value::from),
             (_, Some(Holds::Flag), _) => source.flag(keyword).filter(|on| *on).map(Value::from),
-            (_, Some(Holds::Number), _) => kept(value.is_number()),
-            (_, Some(Holds::Count), _) => kept(value.is_u64()),
+            (_, Some(Holds::Number), _) => number(value),
+            (_, Some(Holds::Count), _) => {
+                let count = number(value).and_then(|it| it.as_f64());
+                count.filter(|it| *it >= 0.0 && it.fract() == 0.0).map(|it| (it as u64).into())
+            }
             (_, Some(Holds::Anything), _) => kept(true),
             _ => None,
         })
@@ -191,6 +194,14 @@ fn types(stated: &Value) -> Option<Value> {
     let Value::Array(names) = stated else { return known(stated).map(Value::from) };
     let names: IndexSet<_> = names.iter().map(known).collect::<Option<_>>()?;
     (!names.is_empty()).then(|| names.into_iter().collect())
+}
+
+/// Specs quote numbers too.
+fn number(stated: &Value) -> Option<Value> {
+    match stated {
+        Value::String(text) => text.trim().parse().ok().map(Value::Number),
+        _ => stated.is_number().then(|| stated.clone()),
+    }
 }
 
 fn names(names: &[Value]) -> Option<Value> {

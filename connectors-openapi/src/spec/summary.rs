@@ -121,7 +121,7 @@ pub(super) fn schemes(files: &Files) -> BTreeMap<String, Scheme> {
     let under = |keys| section(files, files.main.root(), keys);
     let all = under(&["components", "securitySchemes"]).or_else(|| under(&["securityDefinitions"]));
     let read = |(name, part): (&str, _)| {
-        Some((name.to_owned(), scheme(&files.chain(part).ok()?.pop()?.parse()?)?))
+        Some((name.to_owned(), scheme(&files.follow(part).ok()?.parse()?)?))
     };
     all.into_iter().flat_map(Part::members).filter_map(read).collect()
 }

@@ -55,9 +55,11 @@ pub(super) fn style(parameter: &Value) -> Value {
 pub(super) fn request_body(parameters: &[Value], consumes: &[String]) -> Option<Value> {
     let located = |place| parameters.iter().filter(move |it| it.text("in") == Some(place));
     if let Some(body) = located("body").next() {
-        let mut body = body.clone();
-        add_content(&mut body, consumes);
-        return Some(body);
+        let mut body = body.as_object()?.clone();
+        if let Some(schema) = body.remove("schema") {
+            body.insert("content".into(), json!({best(consumes): {"schema": schema}}));
+        }
+        return Some(body.into());
     }
     located("formData").next()?;
     let (mut properties, mut encoding, mut required) = (Map::new(), Map::new(), Vec::new());
@@ -76,12 +78,7 @@ pub(super) fn request_body(parameters: &[Value], consumes: &[String]) -> Option<
     Some(json!({"required": !required.is_empty(), "content": content}))
 }
 
-/// Puts the `schema` of a body or a reply under the best of the media types that it comes in.
-pub(super) fn add_content(holder: &mut Value, media_types: &[String]) {
-    let best = media_types.iter().map(String::as_str).min_by_key(|it| super::body::rank(it));
-    if let Some(holder) = holder.as_object_mut()
-        && let Some(schema) = holder.remove("schema")
-    {
-        holder.insert("content".into(), json!({best.unwrap_or(JSON): {"schema": schema}}));
-    }
+/// The best of the media types that a body or a reply comes in.
+pub(super) fn best(media_types: &[String]) -> &str {
+    media_types.iter().map(String::as_str).min_by_key(|it| super::body::rank(it)).unwrap_or(JSON)
 }

@@ -12,7 +12,7 @@ fn spec(text: impl ToString) -> Spec {
 }
 
 fn input(spec: &Spec, position: usize) -> Value {
-    spec.definition(&spec.endpoint(position).unwrap()).unwrap().input_schema
+    spec.definition(spec.endpoint(position).unwrap(), spec.about(position)).unwrap().input_schema
 }
 
 /// A spec whose one operation takes the type `T0`.
@@ -36,6 +36,8 @@ fn what_is_not_a_spec_says_what_it_is() {
         (" \n", "it is empty"),
         ("<!DOCTYPE html><title>Docs</title>", "HTML"),
         (r#"{"info": {"_postman_id": "1"}, "item": []}"#, "Postman"),
+        ("```yaml\nopenapi: 3.0.0\n```", "Markdown fence"),
+        ("// Ours\n{}", "comment"),
         ("asyncapi: 3.0.0", "AsyncAPI"),
         ("openapi: 4.0.0", "its version is `4.0.0`"),
         ("Not Found", "no `openapi` or `swagger`"),
@@ -105,6 +107,7 @@ fn schemas_become_json_schema_2020() {
         ),
         (json!({"pattern": "(", "type": "date", "required": true, "minLength": -1}), json!({})),
         (json!({"type": "array", "enum": [1]}), json!({"type": "array", "items": {"enum": [1]}})),
+        (json!({"minimum": "1.5", "maxItems": 2.0}), json!({"minimum": 1.5, "maxItems": 2})),
         (json!({"oneOf": [{}, {}]}), json!({"anyOf": [{}, {}]})),
     ] {
         assert_eq!(normalised(old), new);
@@ -198,7 +201,7 @@ definitions:
         (body.format, &body.schema),
         (BodyFormat::Json, &json!({"$ref": format!("#/$defs/{name}")}))
     );
-    assert_eq!(post.reply.unwrap().schema, Some(body.schema));
+    assert_eq!(spec.reply(0).unwrap().schema, Some(body.schema));
     let form = put.body.unwrap();
     assert!(form.required && form.format == BodyFormat::Multipart && form.fields["photo"].is_file);
     let outline = spec.outline(0);

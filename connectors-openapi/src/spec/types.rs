@@ -29,6 +29,10 @@ impl Spec {
         self.named_type(name).ok()
     }
 
+    pub(crate) fn has_type(&self, name: &str) -> bool {
+        self.listed().contains_key(name) || self.types.found.lock().contains_key(name)
+    }
+
     /// The types that the spec lists.
     pub(crate) fn schema_names(&self) -> impl Iterator<Item = &str> {
         self.listed().keys().map(String::as_str)

@@ -35,6 +35,11 @@ pub(crate) fn risk(method: &Method) -> Risk {
     }
 }
 
+/// The methods whose handlers may run. Servers answer HEAD by running GET.
+pub(crate) fn served_by(method: &Method) -> [&Method; 2] {
+    [method, if method == Method::HEAD { &Method::GET } else { method }]
+}
+
 /// The names by which policy finds an operation, besides its id.
 pub(crate) fn aliases(method: &Method, path: &str) -> impl Iterator<Item = String> + use<> {
     [format!("{method} {path}"), path.to_owned(), method.to_string()].into_iter()

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use connectors_core::net::Response;
+use connectors_core::text::without_whitespace;
 use connectors_core::{Content, Context, Output, Result, Risk};
 use encoding_rs::{Encoding, UTF_8};
 use http::header::CONTENT_TYPE;
@@ -11,7 +12,7 @@ use mime::Mime;
 use serde_json::{Value, json};
 use url::{Position, Url};
 
-use super::format_of;
+use super::{format_of, values};
 use crate::endpoint::BodyFormat;
 
 /// The headers that help with the next call, by name or by a word in it.
@@ -41,6 +42,9 @@ const USEFUL_WORDS: [&str; 13] = [
     "total",
 ];
 
+const NOT_FOLLOWED: &str = "The redirect was not followed, because this connection's base URL or \
+                            policy does not allow it as it stands. If you need it, call it yourself.";
+
 enum Payload {
     Empty,
     /// With the text as it came, less its whitespace, in which every number is exact.
@@ -57,8 +61,13 @@ pub(super) async fn read(cx: &Context, response: Response, risk: Risk) -> Result
     let headers = useful(response.headers());
     let media_type =
         response.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok()?.parse().ok());
-    let is_error = status.as_u16() >= 400;
+    let is_redirect = matches!(status.as_u16(), 301..=303 | 307 | 308);
+    // After a write, 301 to 303 may mean that it is done.
+    let is_undone = is_redirect && (risk == Risk::Read || status.as_u16() >= 307);
+    let is_error = is_undone || status.as_u16() >= 400;
     let mut notes = Vec::from_iter(missing_credential(cx, status, &url).await);
+    notes
+        .extend((is_redirect && headers.contains_key("location")).then(|| NOT_FOLLOWED.to_owned()));
     let payload = match response.bytes().await {
         Ok(bytes) => decode(&bytes, media_type, &url),
         Err(error) if risk == Risk::Read && !is_error => return Err(error),
@@ -127,7 +136,10 @@ fn decode(bytes: &[u8], media_type: Option<Mime>, url: &Url) -> Payload {
         if (says_json || text.trim_start().starts_with(['{', '[']))
             && let Ok(value) = serde_json::from_str(&text)
         {
-            return Payload::Json(value, without_whitespace(&text));
+            let text = without_whitespace(&text);
+            let exact =
+                with_long_integers_quoted(&text).and_then(|it| serde_json::from_str(&it).ok());
+            return Payload::Json(exact.unwrap_or(value), text);
         }
         let says_text = says_json || media_type.as_ref().is_some_and(|it| it.type_() == mime::TEXT);
         if says_text || !(is_malformed || text.contains('\0')) {
@@ -138,14 +150,28 @@ fn decode(bytes: &[u8], media_type: Option<Mime>, url: &Url) -> Payload {
     Payload::Bytes(Content::bytes(&url[..Position::AfterPath], media_type.essence_str(), bytes))
 }
 
-/// Valid JSON without the whitespace between its tokens.
-fn without_whitespace(json: &str) -> String {
-    let (mut in_string, mut is_escaped) = (false, false);
-    let mut compact = json.to_owned();
-    compact.retain(|c| {
-        in_string ^= c == '"' && !is_escaped;
-        is_escaped = c == '\\' && !is_escaped;
-        in_string || !c.is_ascii_whitespace()
-    });
-    compact
+/// Compact JSON with a string for each integer that a [`Value`] would round, if it has any.
+fn with_long_integers_quoted(json: &str) -> Option<String> {
+    let is_rounded = |token: &str| {
+        token.len() > 19
+            && token.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
+            && token.parse().is_ok_and(|number| values::text(&Value::Number(number)) != token)
+    };
+    let (mut bytes, mut in_string) = (json.bytes().chain([b',']).enumerate(), false);
+    let (mut start, mut copied, mut quoted) = (0, 0, String::new());
+    while let Some((end, byte)) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b',' | b':' | b'[' | b']' | b'{' | b'}' if !in_string => {
+                if let Some(token) = json.get(start..end).filter(|token| is_rounded(token)) {
+                    quoted.extend([json.get(copied..start)?, "\"", token, "\""]);
+                    copied = end;
+                }
+                start = end + 1;
+            }
+            _ => {}
+        }
+    }
+    json.get(copied..).filter(|_| copied > 0).map(|rest| quoted + rest)
 }

@@ -1,7 +1,10 @@
 //! An operation and its arguments as a request that is ready to send.
 
+use std::borrow::Cow;
+
 use bytes::Bytes;
 use connectors_core::auth::{Place, Places};
+use connectors_core::net::Redirects;
 use connectors_core::{Context, Digest, Error, ErrorKind, Output, Result, Risk};
 use http::header::{ACCEPT, CONTENT_TYPE, COOKIE};
 use http::{HeaderMap, HeaderValue, Method, Uri};
@@ -25,6 +28,7 @@ pub(crate) struct Request {
     pub(super) body: Bytes,
     places: Vec<Place>,
     operation_path: String,
+    redirects: Redirects,
 }
 
 /// An operation with the arguments of one call.
@@ -75,7 +79,23 @@ impl Request {
             body: bytes.into(),
             places: endpoint.security.iter().filter_map(place).collect(),
             operation_path: percent_decode_str(&path).decode_utf8_lossy().into_owned(),
+            redirects: Redirects::default(),
         })
+    }
+
+    /// Follows a redirect only to this same request, but for a final slash, or to one that `is_allowed`.
+    pub(crate) fn following(
+        self,
+        is_allowed: impl Fn(&Method, &Url) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        fn place(url: &Url) -> (&str, Vec<(Cow<'_, str>, Cow<'_, str>)>) {
+            (url.path().trim_end_matches('/'), url.query_pairs().collect())
+        }
+        let (own_method, own_url) = (self.method.clone(), self.url.clone());
+        let rule = move |method: &Method, url: &Url| {
+            (method == own_method && place(url) == place(&own_url)) || is_allowed(method, url)
+        };
+        Self { redirects: Redirects::only(rule), ..self }
     }
 
     /// The path below the base URL, as a server that decodes before it routes would see it.
@@ -88,6 +108,7 @@ impl Request {
             .method(&self.method)
             .uri(self.url.as_str())
             .extension(Places::from_iter(self.places.iter().cloned()))
+            .extension(self.redirects.clone())
             .body(self.body.clone())
             .map_err(|cause| {
                 Error::caused_by(ErrorKind::Config, "the request", &cause).before_running()
@@ -99,7 +120,7 @@ impl Request {
 
 impl Serialize for Request {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { method, url, headers, body, places, operation_path: _ } = self;
+        let Self { method, url, headers, body, places, operation_path: _, redirects: _ } = self;
         let mut headers: Vec<_> =
             headers.iter().map(|(name, it)| (name.as_str(), it.as_bytes())).collect();
         headers.sort_unstable();
@@ -174,7 +195,7 @@ impl<'a> Call<'a> {
 
     fn headers(&self) -> Result<HeaderMap> {
         let mut all = HeaderMap::new();
-        let wanted = self.endpoint.reply.as_ref().and_then(|reply| reply.media_type.parse().ok());
+        let wanted = self.endpoint.accept.as_ref().and_then(|media_type| media_type.parse().ok());
         all.extend(wanted.map(|media_type: HeaderValue| (ACCEPT, media_type)));
         let mut cookies = Pairs::default();
         for (Parameter { name, encoding, .. }, value) in self.at(Location::Cookie) {

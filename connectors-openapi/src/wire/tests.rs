@@ -26,13 +26,10 @@ fn build(path: &str, parameters: Vec<Parameter>, arguments: Value) -> Result<Req
     let endpoint = Endpoint {
         method: Method::GET,
         path: path.to_owned(),
-        summary: None,
-        description: None,
-        deprecated: false,
         server: None,
         parameters,
         body: None,
-        reply: None,
+        accept: None,
         security: Vec::new(),
     };
     let base_url = Url::parse("https://api.example.com/v1/").unwrap();

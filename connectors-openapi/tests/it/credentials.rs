@@ -15,6 +15,7 @@ fn secured(schemes: &[&str]) -> Value {
     let security: Vec<_> = schemes.iter().map(|name| json!({*name: []})).collect();
     let parameters = json!([{"name": "theme", "in": "cookie"}]);
     let mut spec = spec(json!({"/x": {"get": {"security": security, "parameters": parameters}}}));
+    spec["security"] = json!([{"header": []}]);
     spec["components"]["securitySchemes"] = json!({
         "header": {"type": "apiKey", "in": "header", "name": "X-Key"},
         "authorization": {"type": "apiKey", "in": "header", "name": "Authorization"},
@@ -36,7 +37,7 @@ async fn a_credential_goes_where_the_scheme_says_and_nowhere_else() {
         (key(), &["authorization"], "authorization: KEY"),
         (key(), &["bearer"], "authorization: Bearer KEY"),
         (key(), &["basic"], "authorization: Basic Y2FuYXJ5LWtleS0xMjM6"),
-        (key(), &[], "authorization: Bearer KEY"),
+        (key(), &[], "x-key: KEY"),
         (token(), &["header"], "x-key: KEY"),
         (token(), &["header", "bearer"], "authorization: Bearer KEY"),
         (token(), &["authorization"], "authorization: Bearer KEY"),

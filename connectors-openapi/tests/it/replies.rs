@@ -101,3 +101,15 @@ async fn what_may_pass_is_a_typed_error_and_only_safe_calls_are_retried() {
     assert_fails(write, ErrorKind::OutcomeUnknown, "502");
     assert_eq!(requests, 1);
 }
+
+#[tokio::test]
+async fn no_integer_is_rounded() {
+    let (long, text) = ("-123456789012345678901", r#"",123456789012345678901,"#);
+    let body =
+        format!(r#"[{long}, {{"a": {long}}}, {}, 100000000000000000000, {text:?}]"#, u64::MAX);
+    let output = done(call("GET", body).await.0);
+    assert_eq!(
+        output.structured.unwrap()["body"],
+        json!([long, {"a": long}, u64::MAX, 1e20, text])
+    );
+}

@@ -1,11 +1,12 @@
 //! What reaches the server, from a spec and a model's arguments.
 
-use connectors_core::policy::Pin;
+use connectors_core::policy::{Approval, Pin};
 use connectors_core::{ErrorKind, Hub, Source};
 use connectors_openapi::OpenApi;
+use http::StatusCode;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Server, assert_fails, done, spec, unattended};
+use crate::support::{Client, Server, assert_fails, done, ran, spec, unattended};
 
 /// A server, and a client for its one operation, `op`, at `POST path`.
 async fn posting(path: &str, mut operation: Value) -> (Server, Client) {
@@ -258,4 +259,56 @@ async fn a_path_value_cannot_reach_another_operation() {
     assert!(server.take().is_empty());
     done(get("team/ada").await);
     assert_eq!(server.last().target, "/v1/users/team%2Fada");
+}
+
+#[tokio::test]
+async fn a_querystring_parameter_is_the_whole_query() {
+    let form = "application/x-www-form-urlencoded";
+    for (media_type, value, query) in [
+        (form, json!({"a": "b c", "n": [1, 2]}), "a=b%20c&n=1&n=2"),
+        (form, json!("a=b+c&n=1"), "a=b%20c&n=1"),
+        ("application/json", json!({"a": "&"}), "%7B%22a%22%3A%22%26%22%7D"),
+        ("text/plain", json!("$.a#b"), "%24.a%23b"),
+    ] {
+        let whole = json!({"name": "q", "in": "querystring", "content": {media_type: {}}});
+        let (server, client) = posting("/x", json!({"parameters": [whole]})).await;
+        done(client.execute("op", json!({"query": {"q": value}})).await);
+        assert_eq!(server.last().target, format!("/v1/x?{query}"));
+        if media_type == form {
+            let overriding = client.execute("op", json!({"query": {"q": "_method=PUT"}})).await;
+            assert_fails(overriding, ErrorKind::InvalidArguments, "would change the method");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_redirect_reaches_no_operation_that_policy_would_stop() {
+    let (server, get) = (Server::start().await, json!({"get": {}}));
+    let paths = json!({"/go": get, "/users/{id}": get, "/users/export": get, "/pay": get});
+    let rules = unattended().deny("/users/export").approval_for("/pay", Approval::Ask);
+    let client = server.client(server.api(paths).with_policy(rules)).await;
+    for (location, is_followed) in [
+        ("/v1/users/7", true),
+        ("/files/7", true),
+        ("/v1/users/export", false),
+        ("/v1//users/%45xport/", false),
+        ("/v1/pay", false),
+    ] {
+        server.answer("/v1/go", (StatusCode::FOUND, [("location", location)]));
+        let output = ran(client.execute("GET /go", json!({})).await);
+        let expected = (!is_followed, 1 + usize::from(is_followed));
+        assert_eq!((output.is_error, server.take().len()), expected, "{location}");
+    }
+}
+
+#[tokio::test]
+async fn a_spec_may_be_given_as_openapiv3s_type() {
+    let id = json!({"name": "id", "in": "path", "required": true, "style": "label", "schema": {}});
+    let mut spec = spec(json!({"/x/{id}": {"get": {"parameters": [id], "responses": {}}}}));
+    spec["openapi"] = "3.0.3".into();
+    let typed: openapiv3::OpenAPI = serde_json::from_value(spec).unwrap();
+    let server = Server::start().await;
+    let client = server.client(OpenApi::from(&typed).base_url(server.url(""))).await;
+    done(client.execute("GET /x/{id}", json!({"path": {"id": 7}})).await);
+    assert_eq!(server.last().target, "/x/.7");
 }

@@ -3,12 +3,12 @@
 use connectors_core::auth::Auth;
 use connectors_core::policy::{Approval, Pin, Rules};
 use connectors_core::testing::ConnectorContract;
-use connectors_core::{Connection, ErrorKind, Hub, Outcome, Result, Source};
+use connectors_core::{Access, Caller, Connection, ErrorKind, Hub, Outcome, Result, Source};
 use connectors_openapi::Rest;
 use http::StatusCode;
 use serde_json::{Value, json};
 
-use crate::support::{Client, Server, assert_fails, done, unattended};
+use crate::support::{Client, Server, assert_fails, done, ran, unattended};
 
 async fn start(rules: Rules) -> (Server, Client) {
     let server = Server::start().await;
@@ -149,14 +149,68 @@ async fn the_model_sets_no_credential_framing_or_method() {
 }
 
 #[tokio::test]
-async fn a_redirect_takes_the_credential_only_within_the_prefix() {
-    let (server, client) = start(unattended()).await;
-    for (location, credential) in [("/v1/y", Some("Bearer t0ken")), ("/v10/y", None)] {
-        server.answer("/v1/x", (StatusCode::FOUND, [("location", location)]));
-        done(request(&client, "GET /x", json!({})).await);
-        let seen = server.last();
-        assert_eq!((&*seen.target, seen.header("authorization")), (location, credential));
+async fn a_redirect_is_judged_like_a_request() {
+    let rules = unattended().deny("/admin").approval_for("/pay", Approval::Ask);
+    let (server, client) = start(rules.pin(Pin::fixed("/orders", "tenant", "acme"))).await;
+    let redirected = async |line, status, location: &str| {
+        let (_, path) = str::split_once(line, ' ').unwrap();
+        let status = StatusCode::from_u16(status).unwrap();
+        server.answer(&format!("/v1{path}"), (status, [("location", location.to_owned())]));
+        (ran(request(&client, line, json!({})).await), server.take())
+    };
+    for (line, location) in [("GET /x", "/v1/y"), ("POST /orders", "/v1/orders/?tenant=acme")] {
+        let (output, seen) = redirected(line, 307, location).await;
+        assert!(output.to_text().starts_with("HTTP 200"), "{output:?}");
+        let followed = (&*seen[1].target, seen[1].header("authorization"));
+        assert_eq!(followed, (location, Some("Bearer t0ken")));
     }
+    for location in [
+        "/v10/y",
+        "/",
+        "/v1/admin",
+        "/v1//%41dmin/",
+        "/v1/..%2fy",
+        "/v1/pay",
+        "/v1/orders?tenant=b",
+    ] {
+        for (line, status, is_error) in
+            [("GET /x", 302, true), ("POST /x", 308, true), ("POST /x", 303, false)]
+        {
+            let (output, seen) = redirected(line, status, location).await;
+            let text = output.to_text();
+            assert!(text.contains(location) && text.contains("not followed"), "{text}");
+            assert_eq!((output.is_error, seen.len()), (is_error, 1), "{line} {status} {location}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_overlap_is_refused_on_create_edit_and_enable() {
+    let at = |path| format!("https://api.example.com{path}");
+    let factory = Rest::new(at("")).factory();
+    let hub =
+        Hub::builder().factories([factory]).add("own", Rest::new(at("/own"))).build().unwrap();
+    let (saved, person) = (hub.connections(), Caller::local());
+    let create = async |person, label, path| {
+        let connection = Connection::new(Rest::new(at(path))).with_label(label);
+        saved.create(person, connection.with_access(Access::SharedLocked)).await
+    };
+    let overlap = |result, names| assert_fails(result, ErrorKind::Config, names);
+
+    create(&person, "first", "/v1").await.unwrap();
+    overlap(create(&person, "second", "/v1/admin").await, "`first` and `second`");
+    overlap(create(&person, "second", "/own/x").await, "`own` and `second`");
+    create(&person, "second", "/v10").await.unwrap();
+
+    let moved = json!({"rest": {"base_url": at("/v1/")}});
+    overlap(saved.patch(&person, "second", &moved).await, "`first` and `second`");
+    saved.enable(&person, "first", false).await.unwrap();
+    saved.patch(&person, "second", &moved).await.unwrap();
+    overlap(saved.enable(&person, "first", true).await, "`second` and `first`");
+
+    let mut elsewhere = person.clone();
+    elsewhere.agent = "another".into();
+    create(&elsewhere, "first", "/v1").await.unwrap();
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Every spec of two public collections, imported, and every operation called up to the point of sending.
 
+use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{fs, thread};
@@ -30,8 +31,11 @@ fn nearly_all_of_the_directory_is_callable() {
 fn every_example_is_imported() {
     let specs = specs(&["2.0", "3.0", "3.1"].map(|it| format!("@readme/oas-examples/{it}")));
     assert_eq!(specs.len(), 129);
-    let Tally { operations, failures } = sweep(specs);
-    assert!(failures.len() * 100 <= operations, "{} are not callable", failures.len());
+    let Tally { operations, mut failures } = sweep(specs);
+    assert_eq!(operations, 1337);
+    // No value fits these, on purpose: types that contradict, and one that requires itself.
+    failures.retain(|it| !it.contains("IncompatibleAllOf:") && !it.starts_with("directCircular:"));
+    assert!(failures.is_empty(), "{failures:#?}");
 }
 
 #[derive(Default)]
@@ -73,7 +77,9 @@ fn sweep(specs: Vec<PathBuf>) -> Tally {
             }
         }
     });
-    println!("{} of {} operations are not callable", total.failures.len(), total.operations);
+    // Not `println`, which a test that passes keeps to itself.
+    let (failures, operations) = (total.failures.len(), total.operations);
+    writeln!(io::stderr(), "{failures} of {operations} operations are not callable").unwrap();
     total
 }
 
@@ -102,7 +108,7 @@ async fn call_all(spec: &Path) -> Tally {
     let tools = hub.toolset(Caller::local()).await.unwrap();
     for operation in view.operations() {
         let call = async {
-            let mut arguments = sample::of(&view.definition(operation)?.input_schema);
+            let mut arguments = sample::of(&operation.definition()?.input_schema);
             arguments["operation"] = operation.id().into();
             tools.call(ToolCall::new("api__execute", arguments)).await
         };

@@ -10,6 +10,13 @@ pub(super) fn of(input: &Value) -> Value {
     for (group, schema) in input["properties"].as_object().unwrap() {
         arguments[group] = value(input, vec![schema], 0);
     }
+    // An empty object would leave its place in the path empty.
+    let some = json!({"minProperties": 1});
+    for (name, schema) in
+        input["properties"]["path"]["properties"].as_object().into_iter().flatten()
+    {
+        arguments["path"][name] = value(input, vec![schema, &some], 1);
+    }
     arguments
 }
 

@@ -15,7 +15,6 @@ use super::text;
 use super::types::Rendered;
 use crate::api::Api;
 use crate::endpoint::BodyFormat;
-use crate::wire;
 
 const RUNTIME: &str = include_str!("runtime.ts");
 const CLIENT: &str = "\
@@ -77,11 +76,10 @@ impl Sdk<'_> {
         let mut hidden: &[String] = &[];
         if api.setup.hooks.contains_key(operation.id()) {
             // A hook's schema is not what the API takes.
-            wire::leave_out_constants(&mut signature.endpoint, &api.setup.headers);
-            (signature.definition, hidden) =
-                (api.spec.definition(&signature.endpoint).ok()?, &self.fixed);
+            (signature.definition, hidden) = (api.own_definition(position).ok()?, &self.fixed);
         }
-        let Signature { endpoint, definition, .. } = &signature;
+        let Signature { about, reply, definition, .. } = &signature;
+        let endpoint = &api.spec.endpoint(position).ok()?;
 
         let identifier = |name: &str, _| Some(format!("types.{}", self.types.get(name)));
         let format = endpoint.body.as_ref().map(|body| body.format);
@@ -93,15 +91,14 @@ impl Sdk<'_> {
             code: Some(Code { takes_blobs: false, ..code }),
             ..signature.outputs(Role::Reply)
         };
-        let reply = endpoint.reply.as_ref().filter(|reply| reply.media_type.contains("json"));
+        let reply = reply.as_ref().filter(|reply| reply.media_type.contains("json"));
         let reply =
             whole(outputs, reply.and_then(|it| it.schema.as_ref()).unwrap_or(&Value::Null))?;
 
         let (heading, _) = heading(view, operation, api.spec.entries().get(position)?);
         let comment =
             text::comment(&format!("{heading} {}", signature.description(DESCRIPTION_BYTES)));
-        let comment =
-            comment.replace("*/", if endpoint.deprecated { "@deprecated */" } else { "*/" });
+        let comment = comment.replace("*/", if about.deprecated { "@deprecated */" } else { "*/" });
         let optional =
             if listed(&definition.input_schema, "required").is_empty() { "?" } else { "" };
         let route = route::route(endpoint, |group, name| {

@@ -28,9 +28,7 @@ pub(super) fn route(endpoint: &Endpoint, is_shown: impl Fn(&str, &str) -> bool) 
         _ => None,
     });
     fields.extend(key.map(|key| format!("key: {}", literal(key.to_vec()))));
-    fields.extend(
-        endpoint.reply.iter().map(|it| format!("accept: {}", literal(it.media_type.as_str()))),
-    );
+    fields.extend(endpoint.accept.as_deref().map(|it| format!("accept: {}", literal(it))));
 
     let mut styles = Vec::new();
     let mut add = |group: &str, name: &str, options: Vec<String>| {
