@@ -8,14 +8,23 @@ pub use connectors_mcp as mcp;
 #[cfg(feature = "openapi")]
 pub use connectors_openapi as openapi;
 
+/// Where the hub keeps what must outlast a call, and the keys that seal it.
+pub mod store {
+    pub use connectors_core::store::*;
+    #[cfg(feature = "postgres-store")]
+    pub use connectors_store::PostgresStore;
+    #[cfg(feature = "sqlite-store")]
+    pub use connectors_store::SqliteStore;
+}
+
 /// The names that most hosts use.
 pub mod prelude {
     pub use connectors_core::auth::Auth;
     pub use connectors_core::net::Network;
     pub use connectors_core::policy::{Approval, Pin, Rules};
     pub use connectors_core::{
-        Caller, Connection, Decision, ErrorKind, Hub, Limits, Outcome, Output, Risk, Source,
-        ToolCall, Toolset,
+        Access, Answer, Caller, Connection, Decision, ErrorKind, Hub, Limits, NewAccount, Outcome, Output,
+        Risk, Role, Source, ToolCall, Toolset,
     };
     #[cfg(feature = "mcp")]
     pub use connectors_mcp::Mcp;
