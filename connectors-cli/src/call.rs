@@ -1,12 +1,13 @@
 //! `connectors call`
 
-use connectors::{Decision, ErrorKind, Hub, Outcome, Output, Pending, Progress, ToolCall};
-use serde_json::{Value, json};
+use connectors::{Answer, Caller, Decision, ErrorKind, Hub, Outcome, Output, Progress, ToolCall};
+use serde_json::Value;
 use tokio::io::AsyncReadExt as _;
 
-use crate::args::{CallArgs, Options};
+use crate::args::{CallArgs, Options, Replies};
 use crate::status::{Failure, Status};
 use crate::terminal::{self, one_line};
+use crate::{ask, waiting};
 
 /// Only against endless input. Each connection has a limit of its own.
 const MAX_STDIN_BYTES: usize = 128 << 20;
@@ -14,15 +15,50 @@ const MAX_STDIN_BYTES: usize = 128 << 20;
 pub(crate) async fn run(hub: &Hub, options: &Options, args: &CallArgs) -> Result<Status, Failure> {
     let caller = options.caller();
     let call = ToolCall::new(&args.tool, arguments(&args.arguments).await?);
-    let mut result = hub.call(caller.clone(), call.on_progress(show_progress)).await;
-    if let Ok(Outcome::NeedsApproval(pending)) = &result {
-        let Some(decision) = decision(pending, args.yes).await? else {
-            return leave_waiting(pending, options).await;
-        };
-        hub.decide(&caller, &pending.id, decision).await?;
-        result = hub.resume(caller, &pending.id).await;
-    }
+    let result = hub.call(caller.clone(), call.on_progress(show_progress)).await;
+    finish(hub, options, &caller, &args.replies, result).await
+}
 
+/// Takes a call as far as `replies` and the person at the terminal can, and prints how it ended.
+pub(crate) async fn finish(
+    hub: &Hub,
+    options: &Options,
+    caller: &Caller,
+    replies: &Replies,
+    mut result: connectors::Result<Outcome>,
+) -> Result<Status, Failure> {
+    let (can_ask, mut answers) = (terminal::is_interactive(), replies.answer.iter().cloned());
+    loop {
+        let id = match &result {
+            Ok(Outcome::Done(_)) | Err(_) => return print(result, options).await,
+            Ok(Outcome::NeedsApproval(pending)) if replies.yes || can_ask => {
+                let decision =
+                    if replies.yes { Decision::Approve } else { ask::decision(pending).await? };
+                hub.decide(&options.caller(), &pending.id, decision).await?;
+                &pending.id
+            }
+            Ok(outcome @ Outcome::NeedsInput(question)) => {
+                let (answer, is_typed) = match answers.next() {
+                    Some(given) => (Answer::Accept(given), false),
+                    None if can_ask => (ask::answer(question).await?, true),
+                    None => return waiting::leave(outcome, options).await,
+                };
+                match hub.answer(caller, &question.id, answer).await {
+                    Err(error) if is_typed && error.kind() == ErrorKind::InvalidArguments => {
+                        terminal::note(one_line(error.message()));
+                        continue;
+                    }
+                    answered => answered?,
+                }
+                &question.id
+            }
+            Ok(outcome) => return waiting::leave(outcome, options).await,
+        };
+        result = hub.resume(caller.clone(), id).await;
+    }
+}
+
+async fn print(result: connectors::Result<Outcome>, options: &Options) -> Result<Status, Failure> {
     let failure = result.as_ref().err().map(|error| match error.kind() {
         ErrorKind::UnknownTool => format!("{error}\n`connectors tools` lists the tools"),
         _ => error.to_string(),
@@ -65,32 +101,4 @@ fn show_progress(Progress { done, total, message, .. }: Progress) {
     let total = total.map(|total| format!("/{total}")).unwrap_or_default();
     let message = message.map(|text| format!(" {}", one_line(&text))).unwrap_or_default();
     terminal::note(format_args!("[{done}{total}]{message}"));
-}
-
-/// What a person says, or `None` if there is nobody to ask.
-async fn decision(pending: &Pending, is_approved: bool) -> Result<Option<Decision>, Failure> {
-    if is_approved {
-        return Ok(Some(Decision::Approve));
-    }
-    terminal::note(format_args!("{}: {}", pending.connection, one_line(&pending.reason)));
-    for step in &pending.steps {
-        terminal::note(format_args!("{} {:#}", one_line(&step.operation), step.arguments));
-    }
-    if !terminal::is_interactive() {
-        return Ok(None);
-    }
-    let is_approved = terminal::confirm("Run it?").await?;
-    Ok(Some(if is_approved { Decision::Approve } else { Decision::Deny(None) }))
-}
-
-async fn leave_waiting(pending: &Pending, options: &Options) -> Result<Status, Failure> {
-    let Pending { id, connection, tool, reason, steps, .. } = pending;
-    terminal::note(format_args!("not run (pending id {id}); repeat it with --yes to approve it"));
-    if options.json {
-        let waiting = json!({
-            "pending": id, "connection": connection, "tool": tool, "reason": reason, "steps": steps,
-        });
-        terminal::print_json(&waiting).await?;
-    }
-    Ok(Status::Waiting)
 }

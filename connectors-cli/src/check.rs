@@ -1,8 +1,9 @@
 //! `connectors check`
 
-use connectors::{Hub, ProblemKind, Report};
+use connectors::{Hub, Report};
 
 use crate::args::Options;
+use crate::problems;
 use crate::status::{Failure, Status};
 use crate::terminal::{self, one_line};
 
@@ -33,11 +34,11 @@ fn describe(report: &Report) -> String {
         true => format!("ok, {} of {} tools", count.enabled, count.total),
         false => "failed".to_owned(),
     };
-    let steps = report.trace.iter().map(|step| (format!("{} ms", step.at_ms), &step.message));
-    let problems = report.problems.iter().map(|problem| match problem.kind {
-        ProblemKind::Failed(_) => ("error".to_owned(), &problem.message),
-        _ => ("warning".to_owned(), &problem.message),
+    let steps = report.trace.iter().map(|it| (format!("{} ms", it.at_ms), one_line(&it.message)));
+    let problems = report.problems.iter().map(|problem| {
+        let tag = if problems::is_fatal(problem) { "error" } else { "warning" };
+        (tag.to_owned(), problems::describe(problem))
     });
-    let lines = steps.chain(problems).map(|(tag, text)| format!("{tag:>10}  {}\n", one_line(text)));
+    let lines = steps.chain(problems).map(|(tag, text)| format!("{tag:>10}  {text}\n"));
     format!("{connection} ({kind}): {verdict}\n{}", lines.collect::<String>())
 }

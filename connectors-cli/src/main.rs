@@ -1,14 +1,22 @@
 //! The `connectors` command: check, list, call and serve governed tools.
 
 mod args;
+mod ask;
 mod call;
 mod check;
+mod key_file;
+mod login;
+mod problems;
+mod rediscover;
+mod rotate;
 mod sdk;
 mod setup;
 mod signals;
+mod state;
 mod status;
 mod terminal;
 mod tools;
+mod waiting;
 
 use std::process::ExitCode;
 
@@ -40,15 +48,15 @@ fn on_runtime(work: impl Future<Output = Result<Status, Failure>>) -> Result<Sta
 }
 
 async fn run(Args { options, command }: Args) -> Result<Status, Failure> {
-    setup::check_store(&options)?;
     let command = match command {
         Command::OnHub(command) => command,
+        Command::RotateKey => return rotate::run(&options).await,
         Command::Schema => {
             terminal::print_json(&Config::schema(&connectors::factories())).await?;
             return Ok(Status::Done);
         }
     };
-    let hub = setup::hub(&options)?;
+    let hub = setup::hub(&options).await?;
     // Before any child starts, so that no signal can leave one behind.
     let mut signals = Signals::listen()?;
     let result = tokio::select! {
@@ -67,6 +75,12 @@ async fn run_on(hub: &Hub, options: &Options, command: &HubCommand) -> Result<St
         HubCommand::Check { slug } => check::run(hub, options, slug.as_deref()).await,
         HubCommand::Tools => tools::run(hub, options).await,
         HubCommand::Call(args) => call::run(hub, options, args).await,
+        HubCommand::Pending => waiting::list(hub, options).await,
+        HubCommand::Approve { id } => waiting::approve(hub, options, id).await,
+        HubCommand::Deny { id, reason } => waiting::deny(hub, options, id, reason.clone()).await,
+        HubCommand::Resume { id, replies } => waiting::resume(hub, options, id, replies).await,
+        HubCommand::Login(args) => login::run(hub, options, args).await,
+        HubCommand::Rediscover(args) => rediscover::run(hub, options, args).await,
         HubCommand::Sdk { slug } => sdk::run(hub, options, slug).await,
         HubCommand::Serve => {
             // In a job that we name, the children are ended by `run`, which no signal cuts short.

@@ -5,7 +5,6 @@ use connectors::openapi::typescript_sdk;
 
 use crate::args::Options;
 use crate::status::{Failure, Status};
-use crate::terminal;
 
 pub(crate) async fn run(hub: &Hub, options: &Options, slug: &str) -> Result<Status, Failure> {
     let view = hub.view(&options.caller(), slug).await?;
@@ -16,9 +15,6 @@ pub(crate) async fn run(hub: &Hub, options: &Options, slug: &str) -> Result<Stat
     }
     // Off this thread, which has to go on hearing signals.
     let code = connectors::blocking(move || typescript_sdk(&view)).await?;
-    match options.json {
-        true => terminal::print_json(&serde_json::json!({"typescript": code})).await?,
-        false => terminal::print(&code).await?,
-    }
+    options.print(&serde_json::json!({"typescript": code}), &code).await?;
     Ok(Status::Done)
 }

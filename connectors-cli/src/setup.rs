@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use connectors::auth::OAuthClient;
 use connectors::{Config, Hub};
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -9,8 +10,9 @@ use tracing_subscriber::prelude::*;
 use tracing_subscriber::{EnvFilter, fmt};
 
 use crate::args::Options;
+use crate::state::State;
 use crate::status::Failure;
-use crate::terminal;
+use crate::{login, terminal};
 
 const DEFAULT_FILES: [&str; 4] =
     ["connectors.yaml", "connectors.yml", "connectors.json", "connectors.toml"];
@@ -23,18 +25,12 @@ pub(crate) fn logging() {
     tracing_subscriber::registry().with(log).with(asked.from_env_lossy()).with(ours).init();
 }
 
-/// Checked here because clap would print the value, and a database URL holds a password.
-pub(crate) fn check_store(options: &Options) -> Result<(), Failure> {
-    match options.store.as_str() {
-        "memory" => Ok(()),
-        _ => Err(Failure::usage("--store: this build has only the store `memory`")),
-    }
-}
-
-pub(crate) fn hub(options: &Options) -> Result<Hub, Failure> {
+pub(crate) async fn hub(options: &Options) -> Result<Hub, Failure> {
     let path = options.config.clone().map_or_else(default_file, Ok)?;
     let config = Config::load(&path, &connectors::factories()).map_err(Failure::usage)?;
-    let hub = Hub::builder().config(config).build();
+    let client = OAuthClient::new(login::callback_url(login::DEFAULT_PORT));
+    let state = State::open(options.store.as_deref()).await?;
+    let hub = state.apply(Hub::builder()).config(config).oauth(client).build();
     hub.map_err(|error| Failure::usage(format!("{}: {error}", path.display())))
 }
 

@@ -26,6 +26,14 @@ impl Failure {
     pub(crate) fn usage(message: impl ToString) -> Self {
         Self { status: Status::Usage, message: message.to_string() }
     }
+
+    /// Bad usage if the settings are at fault, and a failure if the world is.
+    pub(crate) fn of_setup(error: connectors::Error) -> Self {
+        match error.kind() {
+            connectors::ErrorKind::Config => Self::usage(error),
+            _ => Self::failed(error),
+        }
+    }
 }
 
 impl From<connectors::Error> for Failure {

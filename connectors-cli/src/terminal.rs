@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal as _, Write as _};
 
 use serde::Serialize;
-use tokio::io::{AsyncBufReadExt as _, AsyncWriteExt as _, BufReader};
+use tokio::io::AsyncWriteExt as _;
 
 /// Writes a result to stdout: exactly for a program, neutralised for a terminal.
 pub(crate) async fn print(text: &str) -> io::Result<()> {
@@ -39,11 +39,15 @@ pub(crate) fn is_interactive() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
+pub(crate) async fn ask(question: &str) -> io::Result<String> {
+    to_stderr(&format!("{question} "));
+    // Std's stdin keeps what was typed ahead for the next question.
+    let line = tokio::task::spawn_blocking(|| io::stdin().lines().next()).await?;
+    Ok(line.transpose()?.unwrap_or_default().trim().to_owned())
+}
+
 pub(crate) async fn confirm(question: &str) -> io::Result<bool> {
-    to_stderr(&format!("{question} [y/N] "));
-    let mut answer = String::new();
-    BufReader::new(tokio::io::stdin()).read_line(&mut answer).await?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(matches!(ask(&format!("{question} [y/N]")).await?.to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Stderr, for the log.

@@ -1,8 +1,9 @@
 //! `connectors tools`
 
-use connectors::{Hub, Problem, ProblemKind, Tool};
+use connectors::{Hub, Tool};
 
 use crate::args::Options;
+use crate::problems;
 use crate::status::{Failure, Status};
 use crate::terminal::{self, one_line};
 
@@ -12,7 +13,11 @@ pub(crate) async fn run(hub: &Hub, options: &Options) -> Result<Status, Failure>
     let toolset = hub.toolset(options.caller()).await?;
     let (tools, problems) = (Vec::from_iter(toolset.tools()), toolset.problems());
     for problem in &problems {
-        terminal::note(format_args!("warning: {}", one_line(&problem.to_string())));
+        terminal::note(format_args!(
+            "warning: {}: {}",
+            problem.connection,
+            problems::describe(problem)
+        ));
     }
     if tools.is_empty() {
         terminal::note("there are no tools");
@@ -23,8 +28,7 @@ pub(crate) async fn run(hub: &Hub, options: &Options) -> Result<Status, Failure>
         terminal::print(&table(&tools)).await?;
     }
     // A broken connection costs only its own tools, but an empty list must not pass for the truth.
-    let is_broken = |problem: &Problem| matches!(problem.kind, ProblemKind::Failed(_));
-    let has_failed = tools.is_empty() && problems.iter().any(is_broken);
+    let has_failed = tools.is_empty() && problems.iter().any(problems::is_fatal);
     Ok(if has_failed { Status::Failed } else { Status::Done })
 }
 

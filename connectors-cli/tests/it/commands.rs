@@ -82,7 +82,12 @@ async fn a_write_waits_until_it_is_approved() {
     let sent = json!({"text": "hi", "owner": "acme"});
 
     // A `y` on a pipe is not a person.
-    project.run_with_stdin(&call, "y\n").await.exits(3).notes(r#""owner": "acme""#).notes("--yes");
+    project
+        .run_with_stdin(&call, "y\n")
+        .await
+        .exits(3)
+        .notes(r#""owner": "acme""#)
+        .notes("connectors approve ");
     let waiting = project.run(&[&call[..], &["--json"]].concat()).await.exits(3).json();
     assert!(waiting["pending"].is_string());
     assert_eq!(waiting["steps"][0]["arguments"], sent);
@@ -110,7 +115,9 @@ async fn bad_usage_or_config_exits_2() {
         (&["frobnicate"][..], "unrecognized subcommand"),
         (&["call", "web__echo", "{text: 1}"], "must be a JSON object"),
         (&["call", "web__echo", "[]"], "must be a JSON object"),
-        (&["tools", "--store", "sqlite:a.db"], "only the store `memory`"),
+        (&["tools", "--store", "a.db"], "`sqlite:PATH`"),
+        (&["tools", "--store", "postgres://db/app"], "CONNECTORS_KEY"),
+        (&["rotate-key", "--store", "memory"], "no key to rotate"),
         (&["tools", "--config", "none.yaml"], "none.yaml: cannot be read"),
         (&["serve", "--config", "typo.json"], "typo.json: connections.web: unknown key `polcy`"),
         (&["check", "--config", "slug.json"], "cannot be a slug"),

@@ -4,7 +4,11 @@
 
 mod commands;
 mod gateway;
+mod issuer;
+mod login;
 #[cfg(unix)]
 mod processes;
 mod project;
 mod server;
+mod state;
+mod waiting;

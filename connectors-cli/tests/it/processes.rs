@@ -15,7 +15,7 @@ use crate::project::{BINARY, Project, Run, soon, web};
 async fn project_with_a_stubborn_child() -> Project {
     let project = Project::new().await;
     project.write("inner.json", json!({"web": web()}));
-    let script = r#"echo $$ > pid; "$0" serve --config inner.json; exec sleep 60"#;
+    let script = r#"echo $$ > pid; "$0" serve --config inner.json --store memory; exec sleep 60"#;
     let env = json!({"ADDRESS": "${ADDRESS}"});
     let mcp = json!({"command": "sh", "args": ["-c", script, BINARY], "env": env});
     project.configure(json!({"in": {"mcp": mcp}}));
@@ -98,4 +98,13 @@ async fn a_terminal_is_asked_and_gets_no_control_characters() {
     let shown = on_terminal(&project, &call, "y\n", 0).await;
     assert_eq!(shown.matches(r"a\u001b[2Jb").count(), 2, "{shown}");
     assert!(!shown.contains('\u{1b}'));
+}
+
+#[tokio::test]
+async fn a_terminal_fills_in_a_form_until_it_fits() {
+    let project = Project::new().await;
+    let call = ["call", "web__echo", r#"{"text": "ask"}"#];
+    let shown = on_terminal(&project, &call, "y\nmany\ny\n7\n", 0).await;
+    assert_eq!(shown.matches("web asks: How many?").count(), 2, "{shown}");
+    assert!(shown.contains(r#"{"count":7}"#), "{shown}");
 }

@@ -1,5 +1,6 @@
 //! A folder with a config file, and the program run in it.
 
+use std::path::PathBuf;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -43,12 +44,39 @@ impl Project {
         let mut command = Command::new(BINARY);
         command.args(args).current_dir(&self.folder).kill_on_drop(true);
         command.env("ADDRESS", self.server.address.to_string()).env_remove("RUST_LOG");
+        // The default store has to be the project's own, also for a child, which keeps `HOME`.
+        command.env("HOME", self.folder.path()).env("APPDATA", self.folder.path());
+        command
+            .env_remove("XDG_DATA_HOME")
+            .env_remove("CONNECTORS_STORE")
+            .env_remove("CONNECTORS_KEY");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
     pub(crate) async fn run(&self, args: &[&str]) -> Run {
         Run::of(self.command(args).spawn().unwrap()).await
+    }
+
+    /// Makes a call that needs approval, and gives its id.
+    pub(crate) async fn leave_waiting(&self, options: &[&str]) -> String {
+        let args = [&["call", "web__save", r#"{"text": "draft"}"#, "--json"], options].concat();
+        self.run(&args).await.exits(3).json()["pending"].as_str().unwrap().to_owned()
+    }
+
+    /// Where the default store is.
+    pub(crate) fn data_folder(&self) -> PathBuf {
+        self.folder.path().join(if cfg!(windows) {
+            "connectors"
+        } else {
+            ".local/share/connectors"
+        })
+    }
+
+    pub(crate) fn store_holds(&self, text: &str) -> bool {
+        std::fs::read_dir(self.data_folder()).unwrap().any(|file| {
+            String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains(text)
+        })
     }
 
     pub(crate) async fn run_with_stdin(&self, args: &[&str], input: &str) -> Run {
@@ -72,7 +100,7 @@ pub(crate) fn web_with(key: &str, value: Value) -> Value {
 
 /// A connection to `connectors serve`, which reads `inner.json`.
 pub(crate) fn inner() -> Value {
-    let args = ["serve", "--config", "inner.json"];
+    let args = ["serve", "--config", "inner.json", "--store", "memory"];
     json!({"mcp": {"command": BINARY, "args": args, "env": {"ADDRESS": "${ADDRESS}"}}})
 }
 

@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
+use crate::issuer;
 use crate::project::soon;
 
 type Received = Arc<watch::Sender<Vec<Value>>>;
@@ -29,6 +30,7 @@ impl Server {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (address, received) = (listener.local_addr().unwrap(), Received::default());
         let app = Router::new().route("/mcp", post(answer)).with_state(Arc::clone(&received));
+        let app = app.clone().merge(issuer::guarding(app, address));
         tokio::spawn(axum::serve(listener, app).into_future());
         Self { address, received }
     }
@@ -56,11 +58,14 @@ pub(crate) fn media() -> Value {
     ])
 }
 
-fn tools() -> Value {
+/// After an echo of `change`, the tool `fail` is described differently.
+fn tools(received: &[Value]) -> Value {
+    let has_changed = received.iter().any(|it| it["params"]["arguments"]["text"] == "change");
     let tool = |name: &str| {
+        let more = if has_changed && name == "fail" { "News." } else { "More about it." };
         json!({
             "name": name,
-            "description": format!("The {name} tool.\nMore about it."),
+            "description": format!("The {name} tool.\n{more}"),
             "inputSchema": {
                 "type": "object",
                 "properties": {"text": {"type": "string"}, "owner": {"type": "string"}},
@@ -78,7 +83,9 @@ async fn answer(
     Json(message): Json<Value>,
 ) -> Response {
     received.send_modify(|all| all.push(message.clone()));
-    let Some(id) = message.get("id") else { return StatusCode::ACCEPTED.into_response() };
+    let Some(id) = message.get("method").and(message.get("id")) else {
+        return StatusCode::ACCEPTED.into_response();
+    };
     let reply = |key: &str, value: Value| json!({"jsonrpc": "2.0", "id": id, key: value});
     let text = |text: &str| json!({"content": [{"type": "text", "text": text}]});
     let params = &message["params"];
@@ -94,7 +101,10 @@ async fn answer(
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "test", "version": "1"},
         }),
-        ("tools/list", _) => tools(),
+        ("tools/list", _) => tools(&received.borrow()),
+        (_, Some("echo")) if params["arguments"]["text"] == "ask" => {
+            return ask(&received, id.clone());
+        }
         (_, Some("echo" | "save")) => text(params["arguments"]["text"].as_str().unwrap_or("none")),
         (_, Some("fail")) => json!({"isError": true, "content": text("no such order")["content"]}),
         (_, Some("media")) => json!({"content": media(), "structuredContent": {"n": 1}}),
@@ -116,6 +126,24 @@ async fn answer(
         }
     };
     Json(reply("result", result)).into_response()
+}
+
+/// Puts a question in mid-call, and gives the reply to it as the result.
+fn ask(received: &Received, call: Value) -> Response {
+    let (id, mut received) = (received.borrow().len() + 1000, received.subscribe());
+    let schema = json!({"type": "object", "properties": {"count": {"type": "integer"}}});
+    let params = json!({"message": "How many?", "requestedSchema": schema});
+    let question =
+        json!({"jsonrpc": "2.0", "id": id, "method": "elicitation/create", "params": params});
+    let result = async move {
+        let reply = |all: &[Value]| all.iter().find(|it| it["id"] == id).cloned();
+        let reply = reply(&received.wait_for(|all| reply(all).is_some()).await.unwrap()).unwrap();
+        let content = json!([{"type": "text", "text": reply["result"]["content"].to_string()}]);
+        json!({"jsonrpc": "2.0", "id": call, "result": {"content": content}})
+    };
+    let messages = stream::iter([question]).chain(stream::once(result));
+    let body = messages.map(|message| Ok::<_, Infallible>(format!("data: {message}\n\n")));
+    ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()
 }
 
 /// A stream of these messages, which then stays open.
