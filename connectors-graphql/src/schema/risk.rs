@@ -1,0 +1,55 @@
+//! How much harm a root field can do, going by its name.
+
+use apollo_compiler::Schema;
+use apollo_compiler::schema::FieldDefinition;
+use connectors_core::Risk;
+
+use super::fields;
+use crate::graph::Root;
+
+const DELETING: [&str; 11] = [
+    "del", "delete", "destroy", "discard", "drop", "erase", "prune", "purge", "remove", "truncate",
+    "wipe",
+];
+
+pub(crate) fn risk(schema: &Schema, root: &Root) -> Risk {
+    let field = &root.field;
+    // In `mutation { user { delete(id: 1) } }`, the root field only groups the real mutations.
+    let is_action =
+        |inner: &FieldDefinition| field.arguments.is_empty() || !inner.arguments.is_empty();
+    let mut inner = schema.types.get(field.ty.inner_named_type()).into_iter().flat_map(fields);
+    if !root.is_mutation {
+        Risk::Read
+    } else if deletes(&field.name) || inner.any(|it| is_action(it) && deletes(&it.name)) {
+        Risk::Destructive
+    } else {
+        Risk::Write
+    }
+}
+
+fn deletes(name: &str) -> bool {
+    name_words(name).iter().any(|word| {
+        // `deleteuser` and `bulkdelete` delete. `deleted` and `undelete` do not.
+        let is_joined = |verb: &&str| {
+            let rest = word.strip_prefix(verb).or_else(|| word.strip_suffix(verb));
+            rest.is_some_and(|rest| rest.len() > 2)
+        };
+        DELETING.contains(&word.as_str()) || ["delete", "destroy", "remove"].iter().any(is_joined)
+    })
+}
+
+/// The words of a name, in lower case.
+pub(crate) fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut letters = name.chars().peekable();
+    let mut before = '_';
+    while let Some(letter) = letters.next() {
+        let begins = before.is_lowercase() || letters.peek().is_some_and(|it| it.is_lowercase());
+        if letter.is_uppercase() && begins {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });
+        before = letter;
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
