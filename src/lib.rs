@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 pub use connectors_core::*;
+#[cfg(feature = "graphql")]
+pub use connectors_graphql as graphql;
 #[cfg(feature = "mcp")]
 pub use connectors_mcp as mcp;
 #[cfg(feature = "openapi")]
@@ -26,6 +28,8 @@ pub mod prelude {
         Access, Answer, Caller, Connection, Decision, ErrorKind, Hub, Limits, NewAccount, Outcome, Output,
         Risk, Role, Source, ToolCall, Toolset,
     };
+    #[cfg(feature = "graphql")]
+    pub use connectors_graphql::GraphQl;
     #[cfg(feature = "mcp")]
     pub use connectors_mcp::Mcp;
     #[cfg(feature = "openapi")]
@@ -41,5 +45,7 @@ pub fn factories() -> Vec<Arc<dyn ConnectorFactory>> {
         Arc::new(openapi::OpenApiFactory::default()),
         #[cfg(feature = "openapi")]
         Arc::new(openapi::RestFactory::default()),
+        #[cfg(feature = "graphql")]
+        Arc::new(graphql::GraphQlFactory::default()),
     ]
 }

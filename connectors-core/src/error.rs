@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::auth::oauth::Challenge;
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -25,6 +27,8 @@ pub enum ErrorKind {
     Config,
     /// The credential is missing, or the source rejected it.
     Unauthorized,
+    /// A person has to sign in: for the first time, again, or for more scopes.
+    SignInRequired,
     /// Too many calls. See [`Error::retry_after`].
     RateLimited,
     /// A deadline passed.
@@ -64,6 +68,8 @@ struct Details {
     retry_after_ms: Option<u64>,
     #[serde(default)]
     never_ran: bool,
+    #[serde(skip)]
+    challenge: Option<Challenge>,
 }
 
 impl Error {
@@ -75,6 +81,7 @@ impl Error {
             connection: None,
             retry_after_ms: None,
             never_ran: false,
+            challenge: None,
         }))
     }
 
@@ -102,6 +109,12 @@ impl Error {
         self
     }
 
+    /// For a call that had begun before this attempt, whatever became of the attempt.
+    pub(crate) fn after_running(mut self) -> Self {
+        self.0.never_ran = false;
+        self
+    }
+
     /// Says how long the source asks to be left alone.
     #[must_use]
     pub fn with_retry_after(mut self, wait: Duration) -> Self {
@@ -114,6 +127,16 @@ impl Error {
     pub fn with_connection(mut self, slug: impl Into<String>) -> Self {
         self.0.connection = Some(slug.into());
         self
+    }
+
+    pub(crate) fn with_challenge(mut self, challenge: Challenge) -> Self {
+        self.0.challenge = Some(challenge);
+        self
+    }
+
+    /// What the source said, if it asked for a sign-in.
+    pub(crate) fn challenge(&self) -> Option<&Challenge> {
+        self.0.challenge.as_ref()
     }
 
     /// Changes the kind, keeping all else.

@@ -15,6 +15,7 @@
 //! ```
 
 pub mod auth;
+pub mod nearest;
 pub mod net;
 pub mod policy;
 pub mod search;
@@ -38,7 +39,6 @@ mod error;
 mod hub;
 mod inventory;
 mod limits;
-mod nearest;
 mod plan;
 mod problem;
 mod view;
@@ -48,8 +48,8 @@ pub use async_trait::async_trait;
 pub use accounts::AccountInfo;
 pub use blocking::blocking;
 pub use call::{
-    CallRecord, Content, Ending, Observer, Outcome, Output, Pending, Progress, ProgressSink,
-    Resource, StepRecord, ToolCall,
+    Answer, CallRecord, Content, Ending, Observer, Outcome, Output, Pending, Progress,
+    ProgressSink, Prompt, Question, Resource, Resumption, SignIn, StepRecord, Suspension, ToolCall,
 };
 pub use caller::{Caller, Role};
 #[cfg(feature = "config")]
@@ -60,12 +60,14 @@ pub use context::{Context, TraceStep, Watcher};
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, Result};
 pub use hub::{
-    Action, Capacity, Connections, Decision, Hub, HubBuilder, Lifecycle, Listed, NewAccount,
+    Action, Authorization, SignInOptions, SignedIn, Capacity, Connections, Decision, Hub, HubBuilder, Lifecycle, Listed, NewAccount,
     Preview, Report, Status, Toolset,
 };
+pub use hub::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing};
 pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
 pub use limits::Limits;
 pub use plan::{Plan, Step};
+pub use policy::ActionClass;
 pub use problem::{Problem, ProblemKind};
 pub use view::{Count, OperationStatus, Standing, Tool, View};
 

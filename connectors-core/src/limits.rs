@@ -23,12 +23,14 @@ pub struct Limits {
     pub startup_timeout_ms: Option<u64>,
     /// How long an unused session or child process is kept.
     pub idle_timeout_ms: u64,
-    /// How long a call waits for approval, and an approval for its use.
+    /// How long a call waits for approval or an answer, and either of those for its use.
     pub approval_timeout_ms: u64,
     /// The largest message or reply, after decompression, and the largest arguments.
     pub max_message_bytes: usize,
     /// The largest spec, schema or whole tool listing.
     pub max_source_bytes: usize,
+    /// The largest document or reply of an authorization server.
+    pub max_oauth_bytes: usize,
     /// How deep arguments may nest.
     pub max_depth: usize,
     /// How many pages of a listing are read.
@@ -41,6 +43,10 @@ pub struct Limits {
     pub max_sessions: usize,
     /// How often a call that is safe to repeat is tried again.
     pub max_retries: u32,
+    /// How many calls of one user of an agent may wait for a person.
+    pub max_waiting_calls: usize,
+    /// How many questions a source may ask in one call. With 0, it is told that it cannot ask.
+    pub max_questions: usize,
 }
 
 impl Default for Limits {
@@ -52,12 +58,15 @@ impl Default for Limits {
             approval_timeout_ms: 86_400_000,
             max_message_bytes: 16 * MIB,
             max_source_bytes: 128 * MIB,
+            max_oauth_bytes: MIB,
             max_depth: 64,
             max_pages: 1000,
             max_concurrent_calls: 32,
             max_queued_calls: 1024,
             max_sessions: 64,
             max_retries: 2,
+            max_waiting_calls: 100,
+            max_questions: 10,
         }
     }
 }
@@ -110,12 +119,15 @@ impl Limits {
                 ("approval_timeout_ms", it.approval_timeout_ms),
                 ("max_message_bytes", it.max_message_bytes as u64),
                 ("max_source_bytes", it.max_source_bytes as u64),
+                ("max_oauth_bytes", it.max_oauth_bytes as u64),
                 ("max_depth", it.max_depth as u64),
                 ("max_pages", it.max_pages as u64),
                 ("max_concurrent_calls", it.max_concurrent_calls as u64),
                 ("max_queued_calls", it.max_queued_calls as u64),
                 ("max_sessions", it.max_sessions as u64),
                 ("max_retries", it.max_retries.into()),
+                ("max_waiting_calls", it.max_waiting_calls as u64),
+                ("max_questions", it.max_questions as u64),
             ]
         };
         let most =

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Digest, Error, ErrorKind, Operation, Result, Risk};
+use crate::{Digest, Error, ErrorKind, Operation, Result, Resumption, Risk};
 
 /// One operation with its final arguments. [`View::step`](crate::View::step) makes it.
 #[derive(Debug, Clone)]
@@ -24,6 +24,7 @@ pub struct Step {
 pub struct Plan {
     steps: Vec<Step>,
     payload: Option<Box<dyn Payload>>,
+    pub(crate) resumption: Option<Resumption>,
 }
 
 trait Payload: Any + Send + Sync {
@@ -39,7 +40,7 @@ impl<T: Serialize + Any + Send + Sync> Payload for T {
 impl Plan {
     /// A plan of these steps.
     pub fn new(steps: impl IntoIterator<Item = Step>) -> Self {
-        Self { steps: steps.into_iter().collect(), payload: None }
+        Self { steps: steps.into_iter().collect(), payload: None, resumption: None }
     }
 
     /// Adds what only the connector reads, such as the final request.
@@ -68,6 +69,11 @@ impl Plan {
     pub fn payload<T: Any>(&self) -> Result<&T> {
         let payload = self.payload.as_deref().ok_or_else(foreign)?;
         (payload as &dyn Any).downcast_ref().ok_or_else(foreign)
+    }
+
+    /// The answers to go on with, if this call was [suspended](crate::Suspension) before.
+    pub fn resumption(&self) -> Option<&Resumption> {
+        self.resumption.as_ref()
     }
 
     /// Whether running it twice does no harm.

@@ -1,5 +1,6 @@
 //! A call, and what comes of it.
 
+mod input;
 mod outcome;
 mod output;
 mod progress;
@@ -8,7 +9,9 @@ mod record;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use outcome::{Outcome, Pending};
+pub(crate) use input::Held;
+pub use input::{Answer, Prompt, Question, Resumption, Suspension};
+pub use outcome::{Outcome, Pending, SignIn};
 pub use output::{Content, Output, Resource};
 pub use progress::{Progress, ProgressSink};
 pub use record::{CallRecord, Ending, Observer, StepRecord};

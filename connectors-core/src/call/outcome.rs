@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Output, StepRecord};
+use super::{Output, Question, StepRecord};
 use crate::{Caller, Result};
 
 /// How a call ended, or what it waits for.
@@ -16,11 +16,31 @@ pub enum Outcome {
     /// Nothing was sent. A person has to [`decide`](crate::Hub::decide), and then the host
     /// [`resume`](crate::Hub::resume)s it.
     NeedsApproval(Box<Pending>),
+    /// The user has to sign in at a URL. After the callback, the host [`resume`](crate::Hub::resume)s it.
+    NeedsSignIn(Box<SignIn>),
+    /// The source has a question. The user has to [`answer`](crate::Hub::answer), and then the host
+    /// [`resume`](crate::Hub::resume)s it.
+    NeedsInput(Box<Question>),
 }
 
-/// A stored call that waits for a person.
+/// A stored call that waits for its user to sign in.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SignIn {
+    /// What [`resume`](crate::Hub::resume) takes.
+    pub id: String,
+    /// The connection's slug.
+    pub connection: String,
+    /// Where to send the user. Nobody else can finish the sign-in.
+    pub url: String,
+    /// When the URL stops working. In JSON, milliseconds since 1970.
+    #[serde(with = "crate::store::epoch_ms")]
+    pub expires_at: SystemTime,
+}
+
+/// A stored call that waits for approval.
 ///
-/// Its steps show pinned arguments, so it is for that person and not for the model.
+/// Its summary and steps show pinned arguments, so it is for that person and not for the model.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pending {
@@ -32,7 +52,9 @@ pub struct Pending {
     pub connection: String,
     /// The tool's name.
     pub tool: String,
-    /// What would run.
+    /// What would run, in a few lines of plain text. Long values are cut, and marked with `…`.
+    pub summary: String,
+    /// What would run, in full.
     pub steps: Vec<StepRecord>,
     /// Why it has to wait.
     pub reason: String,
@@ -51,6 +73,16 @@ impl From<Outcome> for Output {
                 "`{}` has not run: it waits for a person's approval (pending id {}). \
                  Tell the user, and do not repeat the call.",
                 pending.tool, pending.id
+            )),
+            Outcome::NeedsSignIn(sign_in) => Self::failed(format!(
+                "The call has not run: the user has to sign in to `{}` first (pending id {}). \
+                 Give them this link, and never ask for a password or a key: {}",
+                sign_in.connection, sign_in.id, sign_in.url
+            )),
+            Outcome::NeedsInput(question) => Self::failed(format!(
+                "`{}` has not finished: it waits for the user to answer a question (pending id \
+                 {}). Tell the user, and do not repeat the call.",
+                question.tool, question.id
             )),
         }
     }

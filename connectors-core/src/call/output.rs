@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Error;
+use crate::{Error, Suspension};
 
 /// A result for the model. Its JSON form is an MCP tool result.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,9 @@ pub struct Output {
     pub structured: Option<Value>,
     /// Whether the model should read this as a failure.
     pub is_error: bool,
+    /// Only between a connector and the hub.
+    #[serde(skip)]
+    pub(crate) suspension: Option<Box<Suspension>>,
 }
 
 impl Output {

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Output;
-use crate::{Caller, Error, Plan, Risk};
+use crate::policy::Rules;
+use crate::{ActionClass, Caller, Error, Plan, Risk};
 
 /// Receives a record of every call, however it ended. Any `Fn(&CallRecord)` is one.
 pub trait Observer: Send + Sync + 'static {
@@ -54,8 +55,12 @@ pub struct CallRecord {
 pub enum Ending {
     /// It ran, with this output.
     Done(Output),
-    /// It waits, under this pending id.
+    /// It waits for approval, under this id.
     NeedsApproval(String),
+    /// It waits for a sign-in, under this id.
+    NeedsSignIn(String),
+    /// It waits for an answer to the question with this id.
+    NeedsInput(String),
     /// It was refused, or failed.
     Failed(Error),
     /// The host dropped the future. A write may still have happened.
@@ -70,15 +75,19 @@ pub struct StepRecord {
     pub operation: String,
     /// Its risk.
     pub risk: Risk,
+    /// Its class of action, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<ActionClass>,
     /// Its final arguments, pins included.
     pub arguments: Value,
 }
 
 impl StepRecord {
-    pub(crate) fn of(plan: &Plan) -> Vec<Self> {
+    pub(crate) fn of(plan: &Plan, rules: &Rules) -> Vec<Self> {
         let records = plan.steps().iter().map(|step| Self {
             operation: step.operation.id().to_owned(),
             risk: step.risk,
+            class: rules.class_of(&step.operation),
             arguments: step.arguments.clone().into(),
         });
         records.collect()

@@ -8,7 +8,7 @@ use tracing::Span;
 use tracing::field::Empty;
 
 use crate::auth::Scrubber;
-use crate::policy::is_deeper_than;
+use crate::policy::{Rules, is_deeper_than};
 use crate::{
     CallRecord, Caller, Ending, Error, Observer, Outcome, Plan, Result, StepRecord, ToolCall,
     nearest,
@@ -76,9 +76,9 @@ impl<'a> Journal<'a> {
         self.scrubber = Some(scrubber);
     }
 
-    pub(super) fn plan(&mut self, plan: &Plan) {
+    pub(super) fn plan(&mut self, plan: &Plan, rules: &Rules) {
         if self.started.is_some() {
-            self.steps = StepRecord::of(plan);
+            self.steps = StepRecord::of(plan, rules);
         }
     }
 
@@ -104,6 +104,12 @@ impl<'a> Journal<'a> {
             Ok(Outcome::Done(output)) => self.end("done", || Ending::Done(output.clone())),
             Ok(Outcome::NeedsApproval(pending)) => {
                 self.end("needs_approval", || Ending::NeedsApproval(pending.id.clone()));
+            }
+            Ok(Outcome::NeedsSignIn(sign_in)) => {
+                self.end("needs_sign_in", || Ending::NeedsSignIn(sign_in.id.clone()));
+            }
+            Ok(Outcome::NeedsInput(question)) => {
+                self.end("needs_input", || Ending::NeedsInput(question.id.clone()));
             }
             Err(error) => {
                 self.span.record("error", tracing::field::debug(error.kind()));

@@ -6,20 +6,20 @@ use serde_json::{Map, Value, json};
 use tracing::Instrument as _;
 
 use super::admission::{ACCOUNT_ARGUMENT, Choice};
-use super::approvals::Ticket;
+use super::approvals::{Parking, Ticket};
 use super::execute::Execution;
 use super::inventories::Loaded;
 use super::journal::Journal;
 use super::{Hub, Session};
-use crate::policy::{Approval, Proposal, Verdict, is_deeper_than};
+use crate::policy::{Approval, Proposal, Rules, Verdict, is_deeper_than};
 use crate::view::SEPARATOR;
 use crate::{
     Caller, Context, Digest, Error, ErrorKind, Limits, Outcome, Plan, ProgressSink, Result,
-    Standing, ToolCall, View, nearest,
+    Standing, Step, ToolCall, View, nearest,
 };
 
 impl Hub {
-    /// Runs a call and records it. With a `ticket`, it is a waiting call that was approved.
+    /// Runs a call and records it. With a `ticket`, it is a waiting call that is resumed.
     pub(super) async fn dispatch(
         &self,
         caller: &Arc<Caller>,
@@ -30,12 +30,19 @@ impl Hub {
         let span = journal.span().clone();
         let attempts = async {
             let mut is_first = true;
-            loop {
+            let result = loop {
                 let result = self.run(caller, call, ticket.as_deref_mut(), &mut journal).await;
                 // The connection, or a source that it follows, changed under the plan: plan again.
                 if !(std::mem::take(&mut is_first) && result.as_ref().is_err_and(is_stale)) {
                     break result;
                 }
+            };
+            match result {
+                Err(error) if lacks_credential(&error) => {
+                    let parking = Parking { hub: self, caller, call, ticket };
+                    Box::pin(parking.for_sign_in(slug(call), account(call), error)).await
+                }
+                result => result,
             }
         };
         let result = attempts.instrument(span).await;
@@ -50,8 +57,7 @@ impl Hub {
         journal: &mut Journal<'_>,
     ) -> Result<Outcome> {
         // May this caller use the connection now?
-        let slug = call.name.split_once(SEPARATOR).map_or("", |(slug, _)| slug);
-        let choice = Choice::Picked(call.arguments.get(ACCOUNT_ARGUMENT).and_then(Value::as_str));
+        let (slug, choice) = (slug(call), Choice::Picked(account(call)));
         let seat = self.admit(caller, slug, choice).await.map_err(|error| match error.kind() {
             ErrorKind::NotFound if error.connection().is_none() => unknown_tool(call),
             _ => error,
@@ -73,21 +79,26 @@ impl Hub {
             // A search reads only the view, so there is nothing to judge and no credential to fetch.
             return Box::pin(finder.call(view, arguments)).await.map(Outcome::Done);
         }
-        let plan = session.connector.plan(view, tool.id(), arguments)?;
-        journal.plan(&plan);
+        let mut plan = session.connector.plan(view, tool.id(), arguments)?;
+        journal.plan(&plan, &session.connection.rules);
 
         // Is every step enabled, and what do the host's policies say?
-        let question = self.judge(view, &cx, &plan).await?;
+        let mut reason = self.judge(view, &session.connection.rules, &cx, &plan).await?;
 
         // Approval.
         if let Some(ticket) = &mut ticket {
-            ticket.check(self.shelf(caller), digest(caller, &session, &plan)?).await?;
-        } else if let Some(reason) = question {
+            let digest = digest(caller, &session, &plan)?;
+            if Box::pin(ticket.covers(self.shelf(caller), digest, reason.is_some())).await? {
+                reason = None;
+            }
+            plan.resumption = ticket.resumption();
+        }
+        if let Some(reason) = reason {
             // Nobody should be asked about a call that has no credential, or be shown one.
             session.credential().await?;
             let digest = digest(caller, &session, &plan)?;
-            let pending = Box::pin(self.park(call, &cx, &plan, digest, reason)).await?;
-            return Ok(Outcome::NeedsApproval(pending));
+            let parking = Parking { hub: self, caller, call, ticket };
+            return Box::pin(parking.for_approval(&session, &plan, digest, reason)).await;
         }
 
         // The credential, then the source.
@@ -96,7 +107,14 @@ impl Hub {
         journal.executing();
         let execution =
             Execution { hub: self, session: &session, cx: &cx, loaded: &loaded, plan: &plan };
-        let output = execution.run(ticket).await?;
+        let mut output = execution.run(ticket.as_deref_mut()).await?;
+
+        // The source may have questions.
+        if let Some(suspension) = output.suspension.take() {
+            let digest = digest(caller, &session, &plan)?;
+            let parking = Parking { hub: self, caller, call, ticket };
+            return Box::pin(parking.for_input(&session, digest, *suspension)).await;
+        }
 
         // The journal scrubs the result, and records it.
         Ok(Outcome::Done(output))
@@ -118,20 +136,37 @@ impl Hub {
     }
 
     /// Refuses the plan, or gives the reason why a person has to be asked, if there is one.
-    async fn judge(&self, view: &View, cx: &Context, plan: &Plan) -> Result<Option<String>> {
-        let mut question = None;
+    async fn judge(
+        &self,
+        view: &View,
+        rules: &Rules,
+        cx: &Context,
+        plan: &Plan,
+    ) -> Result<Option<String>> {
+        let mut asking = Vec::new();
         for step in plan.steps() {
-            if view.admit(&step.operation)? == Approval::Ask && question.is_none() {
-                let (id, risk) = (step.operation.id(), step.risk);
-                question = Some(format!("`{id}` needs approval (risk: {risk})"));
-            }
+            asking.extend((view.admit(&step.operation)? == Approval::Ask).then_some(step));
         }
+        let class = |step: &Step| {
+            rules
+                .class_of(&step.operation)
+                .filter(|_| !rules.always_asks(cx.caller(), &step.operation))
+        };
+        if asking.iter().any(|step| class(step).is_some()) {
+            let permitted = Box::pin(self.standing_permissions(cx.caller())).await?;
+            asking.retain(|step| !class(step).is_some_and(|class| permitted.contains(&class)));
+        }
+        let mut reason = asking
+            .first()
+            .map(|step| format!("`{}` needs approval (risk: {})", step.operation.id(), step.risk));
         for step in plan.steps() {
             for policy in &self.0.policies {
-                let proposal = Proposal { caller: cx.caller(), connection: cx.connection(), step };
+                let class = rules.class_of(&step.operation);
+                let proposal =
+                    Proposal { caller: cx.caller(), connection: cx.connection(), step, class };
                 match cx.limits().wait_for("a policy", policy.judge(&proposal)).await? {
                     Verdict::Allow => {}
-                    Verdict::Ask(reason) => question = Some(reason),
+                    Verdict::Ask(why) => reason = Some(why),
                     Verdict::Deny(reason) => {
                         let message = format!("`{}` was refused: {reason}", step.operation.id());
                         return Err(Error::new(ErrorKind::Denied, message));
@@ -139,8 +174,22 @@ impl Hub {
                 }
             }
         }
-        Ok(question)
+        Ok(reason)
     }
+}
+
+fn slug(call: &ToolCall) -> &str {
+    call.name.split_once(SEPARATOR).map_or("", |(slug, _)| slug)
+}
+
+/// The account that the model picked.
+fn account(call: &ToolCall) -> Option<&str> {
+    call.arguments.get(ACCOUNT_ARGUMENT).and_then(Value::as_str)
+}
+
+/// A write that may have run is an unknown outcome by now, so such a call is safe to resume.
+fn lacks_credential(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::SignInRequired | ErrorKind::Unauthorized)
 }
 
 fn is_stale(error: &Error) -> bool {
@@ -162,7 +211,7 @@ fn context(session: &Session, caller: &Arc<Caller>, call: &ToolCall) -> Context 
     Context { progress, ..session.context(caller) }
 }
 
-fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, Value>> {
+pub(super) fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, Value>> {
     if is_deeper_than(&call.arguments, limits.max_depth) {
         return Err(Limits::exceeded("the arguments' nesting", "max_depth", limits.max_depth));
     }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::{Digest, Result};
+use crate::{ActionClass, Digest, Result};
 
 /// How much harm an operation can do, from least to most.
 #[derive(
@@ -102,6 +102,7 @@ pub struct Operation {
     aliases: Arc<[String]>,
     lookalikes: Arc<[String]>,
     risk: Risk,
+    class: Option<ActionClass>,
     groups: Groups,
     details: Arc<Details>,
 }
@@ -149,6 +150,7 @@ impl Operation {
             aliases: Arc::default(),
             lookalikes: Arc::default(),
             risk: Risk::Write,
+            class: None,
             groups: Groups::Given(&[]),
             details: Arc::new(details),
         }
@@ -195,6 +197,15 @@ impl Operation {
         self
     }
 
+    /// Sets the class of action, for which an agent can have standing permission.
+    ///
+    /// Give one only from what you know of the operation, and never on a remote source's word.
+    #[must_use]
+    pub fn with_class(mut self, class: impl Into<Option<ActionClass>>) -> Self {
+        self.class = class.into();
+        self
+    }
+
     /// Sets the other names that policy may match, such as `GET /orders/{id}` or `tag:billing`.
     #[must_use]
     pub fn with_aliases(mut self, aliases: impl IntoIterator<Item = String>) -> Self {
@@ -236,6 +247,11 @@ impl Operation {
         self.risk
     }
 
+    /// The class of action that the connector gives it, before the connection's own.
+    pub fn class(&self) -> Option<ActionClass> {
+        self.class
+    }
+
     /// The definition as the source gives it, before pins.
     pub fn definition(&self) -> Result<&Definition> {
         let Details { describe, definition, .. } = &*self.details;
@@ -246,12 +262,14 @@ impl Operation {
 
     /// A hash of all that a model or policy sees of it. Key order changes nothing.
     pub fn fingerprint(&self) -> Result<Digest> {
-        Ok(Digest::of(&json!([self.id, self.aliases, self.risk, self.definition_digest()?])))
+        let Self { id, aliases, risk, class, .. } = self;
+        Ok(Digest::of(&json!([id, aliases, risk, class, self.definition_digest()?])))
     }
 
     /// Whether the fingerprints are equal, without hashing again.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         (&self.id, &self.aliases, self.risk) == (&other.id, &other.aliases, other.risk)
+            && self.class == other.class
             && self.definition_digest().ok() == other.definition_digest().ok()
     }
 

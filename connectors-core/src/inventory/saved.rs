@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Definition, Inventory, Operation, Risk};
-use crate::Result;
 use crate::auth::Scrubber;
+use crate::{ActionClass, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SavedInventory {
@@ -20,6 +20,8 @@ struct SavedOperation {
     id: String,
     aliases: Vec<String>,
     risk: Risk,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    class: Option<ActionClass>,
     groups: Vec<String>,
     definition: Result<Definition>,
 }
@@ -63,6 +65,7 @@ impl From<&Inventory> for SavedInventory {
             id: operation.id().to_owned(),
             aliases: operation.aliases().to_vec(),
             risk: operation.risk(),
+            class: operation.class(),
             groups: operation.groups().into_iter().map(str::to_owned).collect(),
             definition: operation.definition().cloned(),
         };
@@ -77,10 +80,11 @@ impl From<&Inventory> for SavedInventory {
 
 impl From<SavedInventory> for Inventory {
     fn from(saved: SavedInventory) -> Self {
-        let restore = |SavedOperation { id, aliases, risk, groups, definition }| {
+        let restore = |SavedOperation { id, aliases, risk, class, groups, definition }| {
             Operation::described(id, definition)
                 .with_aliases(aliases)
                 .with_risk(risk)
+                .with_class(class)
                 .with_saved_groups(groups)
         };
         let mut inventory = Self::new(saved.operations.into_iter().map(restore))

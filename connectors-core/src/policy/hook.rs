@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::{Caller, Result, Step};
+use crate::{ActionClass, Caller, Result, Step};
 
 /// Judges each step of each call, after the connection's rules have passed it.
 ///
@@ -31,6 +31,8 @@ pub struct Proposal<'a> {
     pub connection: &'a str,
     /// The operation, its risk and its final arguments.
     pub step: &'a Step,
+    /// The operation's class of action, if it has one.
+    pub class: Option<ActionClass>,
 }
 
 /// What a [`Policy`] says.

@@ -3,6 +3,7 @@
 //! [`Rules`] are a connection's policy as data. A [`Policy`] is the host's own code. Both judge
 //! operations and never tools, so a front cannot hide what it runs.
 
+mod class;
 mod effort;
 mod hook;
 mod narrowing;
@@ -14,6 +15,7 @@ mod rules;
 mod switches;
 mod validate;
 
+pub use class::ActionClass;
 pub use hook::{Policy, Proposal, Verdict};
 pub use narrowing::Narrowing;
 pub use patterns::Patterns;
@@ -21,4 +23,4 @@ pub use pin::{Pin, PinMode};
 pub(crate) use prepared::Prepared;
 pub use rules::{Approval, Approvals, Rules};
 pub(crate) use switches::Switches;
-pub(crate) use validate::is_deeper_than;
+pub(crate) use validate::{check_form, is_deeper_than};

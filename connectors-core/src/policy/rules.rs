@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
 use super::patterns::{is_exact, resembles};
-use super::{Narrowing, Patterns, Pin};
+use super::{ActionClass, Narrowing, Patterns, Pin};
 use crate::{Inventory, Operation, Result, Risk, nearest};
 
 /// What happens to a call, from loosest to strictest.
@@ -81,6 +81,9 @@ pub struct Rules {
     /// Risk overrides, by glob. An exact name beats a glob, and among equals the highest wins.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub risk: BTreeMap<String, Risk>,
+    /// Classes of action, by glob. An exact name beats a glob, and equals that disagree give none.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub classes: BTreeMap<String, ActionClass>,
     /// Whether to believe a source that calls an operation a read. If not, it counts as a write.
     pub trust_hints: bool,
     /// Whether new and changed operations are accepted at once, rather than held back.
@@ -99,6 +102,7 @@ impl Default for Rules {
             pins: Vec::new(),
             approval: Approvals::default(),
             risk: BTreeMap::new(),
+            classes: BTreeMap::new(),
             trust_hints: true,
             follow: false,
             narrow: Vec::new(),
@@ -160,6 +164,13 @@ impl Rules {
         self
     }
 
+    /// Gives these operations a class of action, for which an agent can have standing permission.
+    #[must_use]
+    pub fn class(mut self, glob: impl Into<String>, class: ActionClass) -> Self {
+        self.classes.insert(glob.into(), class);
+        self
+    }
+
     /// Treats what the source calls a read as a write.
     #[must_use]
     pub fn distrust_hints(mut self) -> Self {
@@ -215,6 +226,7 @@ impl Rules {
         entries.extend(self.allow.exact().map(|name| ("allow", name)));
         entries.extend(self.deny.exact().map(|name| ("deny", name)));
         entries.extend(self.risk.keys().map(|name| ("risk", name.clone())));
+        entries.extend(self.classes.keys().map(|name| ("classes", name.clone())));
         entries.extend(self.approval.operations.keys().map(|name| ("approval", name.clone())));
         let pinned = self.pins.iter().flat_map(|pin| pin.operations.exact());
         entries.extend(pinned.map(|name| ("pins", name)));
@@ -236,23 +248,30 @@ impl Rules {
 }
 
 /// The operation's entry or else `default`, unless what it may be taken for has a stricter entry.
-fn decide<T: Copy + Ord>(entries: &BTreeMap<String, T>, operation: &Operation, default: T) -> T {
-    let own = entry_for(entries, operation).unwrap_or(default);
+pub(super) fn decide<T: Copy + Ord>(
+    entries: &BTreeMap<String, T>,
+    operation: &Operation,
+    default: T,
+) -> T {
+    let own = deciding_entries(entries, operation).into_iter().max().unwrap_or(default);
     let alike = entries.iter().filter(|(glob, _)| resembles(glob, operation));
     let deciding = alike.map(|(glob, value)| (is_exact(glob), *value)).max();
     deciding.map_or(own, |(_, value)| own.max(value))
 }
 
-/// The entry that decides for an operation, whatever order the entries were written in.
-fn entry_for<T: Copy + Ord>(entries: &BTreeMap<String, T>, operation: &Operation) -> Option<T> {
-    let exact = operation.names().filter_map(|name| entries.get(name)).max();
-    let by_glob = || {
-        let globs = entries.iter().filter(|(glob, _)| !is_exact(glob));
-        let matching = globs.filter(|(glob, _)| {
-            let glob = WildMatch::new(glob);
-            operation.names().any(|name| glob.matches(name))
-        });
-        matching.map(|(_, value)| value).max()
-    };
-    exact.or_else(by_glob).copied()
+/// The entries that name an operation exactly or, if there are none, those whose globs match it.
+pub(super) fn deciding_entries<T: Copy>(
+    entries: &BTreeMap<String, T>,
+    operation: &Operation,
+) -> Vec<T> {
+    let exact: Vec<_> = operation.names().filter_map(|name| entries.get(name)).copied().collect();
+    if !exact.is_empty() {
+        return exact;
+    }
+    let globs = entries.iter().filter(|(glob, _)| !is_exact(glob));
+    let matching = globs.filter(|(glob, _)| {
+        let glob = WildMatch::new(glob);
+        operation.names().any(|name| glob.matches(name))
+    });
+    matching.map(|(_, value)| *value).collect()
 }

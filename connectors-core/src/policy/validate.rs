@@ -91,6 +91,11 @@ impl Validator {
     }
 }
 
+/// Gives a person's answer back if it fits the form.
+pub(crate) fn check_form(schema: &Value, fields: Map<String, Value>) -> Result<Map<String, Value>> {
+    Validator::new(schema)?.check(fields, schema, std::iter::empty())
+}
+
 struct Explainer<'a> {
     shown: &'a Value,
     fixed: Vec<&'a [String]>,

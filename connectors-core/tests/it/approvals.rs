@@ -5,7 +5,7 @@ use connectors_core::policy::*;
 use connectors_core::store::{MemoryStore, Store};
 use connectors_core::*;
 use futures_util::future::join_all;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::fake::*;
 
@@ -188,20 +188,20 @@ async fn a_call_that_never_ran_keeps_its_approval() {
 
 #[tokio::test]
 async fn a_crash_after_the_claim_is_an_unknown_outcome_and_no_second_run() {
-    let (fake, store) = (Fake::new(), MemoryStore::default());
+    let fake = Fake::new();
     fake.upstream().call_time = Duration::from_secs(50);
-    let hub = fake.builder(Rules::default()).store(store.clone()).build().unwrap();
+    let limits = Limits::with_timeout(Duration::from_millis(500));
+    let hub = Hub::builder().add("s", fake.clone().with_limits(limits)).build().unwrap();
     let id = approved(&hub, &member("ann")).await;
-    tokio::time::timeout(Duration::from_millis(50), hub.resume(member("ann"), &id))
-        .await
-        .unwrap_err();
-
-    // Let the claim's time run out.
-    let (key, mut record) = store.list("t", "approval/", None, 1).await.unwrap().remove(0);
-    let mut stored: Value = serde_json::from_slice(&record.value).unwrap();
-    stored["data"]["state"]["running"]["until"] = json!(1);
-    record.value = stored.to_string().into();
-    assert!(store.put("t", &key, record.clone(), Some(record.version)).await.unwrap());
+    let is_sent = async {
+        while fake.calls() == 0 {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! {
+        result = hub.resume(member("ann"), &id) => panic!("{result:?}"),
+        () = is_sent => {}
+    }
 
     assert_eq!(kind(hub.resume(member("ann"), &id).await), ErrorKind::OutcomeUnknown);
     assert_eq!(fake.calls(), 1);
@@ -218,4 +218,77 @@ async fn a_deep_result_is_kept_and_breaks_no_listing() {
         assert_eq!(sent(hub.resume(ann.clone(), &id).await), deep);
     }
     assert_eq!(hub.pending(&ann).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn the_summary_shows_each_argument_and_cannot_be_forged() {
+    let fake = Fake::offering(vec![operation("put", Risk::Write, json!({}))]);
+    let (_, tools) = fake.open(Rules::default().class("put", ActionClass::Send)).await;
+    let body = json!({"text": "x".repeat(300), "to": "bob\n  cc: \u{1b}[2K\u{202e}é"});
+    let summary = waiting(call(&tools, "put", json!({"body": body, "a\nb": 1})).await).summary;
+    let expected = [
+        "Agent local wants to use s, for local:",
+        "put (write, send)",
+        r"  a\nb: 1",
+        &format!("  body.text: \"{}…", "x".repeat(199)),
+        r#"  body.to: "bob\n  cc: \u001b[2K\u{202e}é""#,
+    ];
+    assert_eq!(summary, expected.join("\n"));
+
+    let many = (0..25).map(|n| (n.to_string(), n)).collect();
+    assert!(waiting(call(&tools, "put", many).await).summary.ends_with("… and 5 more arguments"));
+}
+
+#[tokio::test]
+async fn neither_arguments_nor_results_can_be_read_or_altered_in_the_store() {
+    let (fake, store, ann) = (Fake::new(), MemoryStore::default(), member("ann"));
+    let hub = fake.builder(Rules::default()).store(store.clone()).build().unwrap();
+    let assert_sealed = async || {
+        for (key, record) in store.list("t", "", None, 100).await.unwrap() {
+            assert!(!String::from_utf8_lossy(&record.value).contains("a canary"), "{key}");
+        }
+    };
+    let call = ToolCall::new("s__put", json!({"org": "a canary"}));
+    let id = waiting(hub.call(ann.clone(), call).await).id;
+    assert_sealed().await;
+    hub.decide(&ann, &id, Decision::Approve).await.unwrap();
+
+    // An approved record, copied under a second id, would be a second run.
+    let (_, record) = store.list("t", "approval/", None, 1).await.unwrap().remove(0);
+    assert!(store.put("t", "approval/copy", record, None).await.unwrap());
+    assert_eq!(kind(hub.resume(ann.clone(), "copy").await), ErrorKind::Store);
+
+    assert_eq!(sent(hub.resume(ann, &id).await)["org"], "a canary");
+    assert_sealed().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_user_has_a_bounded_number_of_waiting_calls() {
+    let (mut limits, ann) = (Limits::default(), member("ann"));
+    limits.max_waiting_calls = 3;
+    let (hub, _) =
+        open(Hub::builder().add("s", Connection::new(Fake::new()).with_limits(limits))).await;
+    let put = || {
+        let (hub, call) = (hub.clone(), ToolCall::new("s__put", json!({})));
+        async move { hub.call(member("ann"), call).await }
+    };
+    let results = join_all((0..20).map(|_| tokio::spawn(put()))).await;
+    let (parked, refused): (Vec<_>, Vec<_>) =
+        results.into_iter().map(Result::unwrap).partition(Result::is_ok);
+    assert!(refused[0].clone().unwrap_err().message().contains("limits.max_waiting_calls"));
+    assert_eq!((parked.len(), hub.waiting(&ann).await.unwrap().len()), (3, 3));
+    ask(&hub, member("bob")).await;
+
+    // Each way of ending frees a place.
+    let ids: Vec<_> = parked.into_iter().map(|it| waiting(it).id).collect();
+    hub.decide(&ann, &ids[0], Decision::Deny(None)).await.unwrap();
+    hub.decide(&ann, &ids[1], Decision::Approve).await.unwrap();
+    sent(hub.resume(ann.clone(), &ids[1]).await);
+    assert_eq!(kind(hub.withdraw(&member("bob"), &ids[2]).await), ErrorKind::NotFound);
+    hub.withdraw(&ann, &ids[2]).await.unwrap();
+    assert_eq!(kind(hub.resume(ann.clone(), &ids[2]).await), ErrorKind::Denied);
+    for _ in 0..3 {
+        waiting(put().await);
+    }
+    assert_eq!(kind(put().await), ErrorKind::LimitExceeded);
 }

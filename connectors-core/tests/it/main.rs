@@ -3,6 +3,8 @@
 
 mod approvals;
 mod arguments;
+mod classes;
+mod connections;
 mod definitions;
 mod fake;
 mod faults;
