@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 
+use crate::auth::OAuth;
 use crate::{Context, Inventory, Output, Plan, Result, View};
 
 /// Speaks to one connection's source, for one session.
@@ -38,6 +39,13 @@ pub trait Connector: Debug + Send + Sync + 'static {
     /// A tool that ran and said no is an [`Output::failed`]. Mark an error with
     /// [`before_running`](crate::Error::before_running) only if the operation cannot have run.
     async fn execute(&self, cx: &Context, plan: &Plan) -> Result<Output>;
+
+    /// What the source declares of its authorization server, such as a spec's security schemes.
+    ///
+    /// Its `issuer`, URLs and `scopes` fill the blanks in the connection's own settings.
+    async fn oauth(&self, _cx: &Context) -> Result<Option<OAuth>> {
+        Ok(None)
+    }
 
     /// Ends the session politely. A connector that is dropped instead must still leave nothing behind.
     async fn close(&self) {}

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use connectors_core::auth::OAuth;
 use connectors_core::{
     Connector, Context, Error, ErrorKind, Inventory, Output, Plan, Result, View, async_trait,
     blocking,
@@ -15,7 +16,7 @@ use url::Url;
 use crate::api::{Api, EXECUTE};
 use crate::factory::Setup;
 use crate::spec::{Entry, Spec};
-use crate::{Tools, wire};
+use crate::{Tools, oauth, wire};
 
 pub(crate) struct OpenApiConnector(pub(crate) Arc<Setup>);
 
@@ -37,6 +38,12 @@ impl Connector for OpenApiConnector {
             });
         }
         Ok(inventory)
+    }
+
+    async fn oauth(&self, cx: &Context) -> Result<Option<OAuth>> {
+        let inventory = self.discover(cx).await?;
+        let Some(api) = inventory.guide::<Api>() else { return Ok(None) };
+        Ok(oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref()))
     }
 
     fn plan(&self, view: &View, tool: &str, mut arguments: Map<String, Value>) -> Result<Plan> {

@@ -28,6 +28,7 @@ mod connector;
 mod endpoint;
 mod factory;
 mod hook;
+mod oauth;
 mod render;
 mod rest;
 mod spec;

@@ -12,7 +12,15 @@
 
 mod support;
 
+#[cfg(feature = "mcp")]
+mod conformance;
+#[cfg(feature = "graphql")]
+mod graphql;
 #[cfg(all(feature = "mcp", feature = "testing"))]
 mod mcp;
+#[cfg(all(feature = "mcp", feature = "sqlite-store"))]
+mod oauth;
 #[cfg(feature = "openapi")]
 mod openapi;
+#[cfg(all(feature = "postgres-store", feature = "testing"))]
+mod stores;

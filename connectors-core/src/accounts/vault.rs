@@ -1,27 +1,21 @@
 //! One account's sealed credential.
 
-use std::fmt;
-use std::time::{Duration, Instant};
-
-use async_trait::async_trait;
-use parking_lot::RwLock;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
 
 use super::{Holder, Wallet};
-use crate::auth::{Auth, AuthStrategy, Credential, covers};
+use crate::auth::oauth::{Engine, Tokens};
+use crate::auth::{Auth, covers};
 use crate::store::{Record, Shelf, Storage, Version, key};
-use crate::{Caller, Error, ErrorKind, Result};
-
-/// Each call reads the record. Requests between calls, such as a stream's, may use one this old.
-const FRESH_FOR: Duration = Duration::from_secs(5);
+use crate::{Error, ErrorKind, Result};
 
 /// What proves that an account is its holder's.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Held {
     Static(Auth),
+    Tokens(Box<Tokens>),
 }
 
 /// What the seal ties a credential to, beside its tenant and account.
@@ -40,22 +34,15 @@ pub(crate) struct Opened {
     pub(crate) version: Version,
 }
 
-/// Reads and writes one account's credential, and is the strategy of the sessions that use it.
+/// Reads and writes one account's credential.
 pub(crate) struct Vault {
     storage: Storage,
     tenant: String,
     holder: Holder,
-    id: String,
+    pub(super) id: String,
     pub(crate) key: String,
     /// Where the session will send it, which the seal has to allow.
     origins: Vec<Url>,
-    seen: RwLock<Option<Seen>>,
-}
-
-struct Seen {
-    version: Version,
-    at: Instant,
-    credential: Credential,
 }
 
 impl Vault {
@@ -73,34 +60,14 @@ impl Vault {
             id: id.to_owned(),
             key: key(&["credential", id]),
             origins: origins.to_vec(),
-            seen: RwLock::default(),
         }
     }
 
-    fn shelf(&self) -> Shelf<'_> {
+    pub(super) fn shelf(&self) -> Shelf<'_> {
         self.storage.shelf(&self.tenant)
     }
 
-    /// Takes the record that a call has just read along with its others, which saves a round trip.
-    pub(crate) fn observe(&self, record: Option<&Record>) -> Result<Option<Credential>> {
-        let mut seen = self.seen.write();
-        let kept = seen.take();
-        let Some(record) = record else { return Ok(None) };
-        let credential = match kept.filter(|kept| kept.version == record.version) {
-            Some(kept) => kept.credential,
-            None => match self.open(record)?.held {
-                Held::Static(auth) => auth.credential()?,
-            },
-        };
-        *seen = Some(Seen {
-            version: record.version,
-            at: Instant::now(),
-            credential: credential.clone(),
-        });
-        Ok(Some(credential))
-    }
-
-    fn open(&self, record: &Record) -> Result<Opened> {
+    pub(super) fn open(&self, record: &Record) -> Result<Opened> {
         let (held, context) = self.shelf().open(&self.key, record)?;
         let terms = serde_json::from_value::<Terms>(context).ok().filter(|terms| {
             let is_allowed = |url| terms.origins.iter().any(|origin| covers(origin, url));
@@ -138,52 +105,24 @@ impl Vault {
         .await
     }
 
-    /// Deletes the credential for good.
-    pub(crate) async fn destroy(&self) -> Result<()> {
-        self.shelf().remove(&self.key).await
+    /// Revokes the credential where that is possible, and deletes it for good.
+    pub(crate) async fn destroy(&self, engine: &Engine) -> Result<()> {
+        // A refresh that comes in between leaves newer tokens, which the next round revokes.
+        Shelf::until_written(|| async {
+            let Some(record) = self.shelf().record(&self.key).await? else { return Ok(Some(())) };
+            if let Ok(Opened { held: Held::Tokens(tokens), .. }) = self.open(&record) {
+                engine.revoke(&tokens).await;
+            }
+            Ok(self.shelf().delete(&self.key, record.version).await?.then_some(()))
+        })
+        .await
     }
 
     /// Stops the account's use until a person connects it again.
-    async fn flag(&self) -> Result<()> {
+    pub(super) async fn flag(&self) -> Result<()> {
         let flag = |wallet: &mut Wallet| {
             wallet.slot(&self.id).into_iter().for_each(|slot| slot.info.needs_attention = true);
         };
         self.shelf().edit(&self.holder.key(), flag).await.map(drop)
-    }
-
-    async fn reread(&self) -> Result<Credential> {
-        if let Some(credential) = self.observe(self.shelf().record(&self.key).await?.as_ref())? {
-            return Ok(credential);
-        }
-        self.flag().await?;
-        Err(Error::new(
-            ErrorKind::Unauthorized,
-            "the account's credential is missing; connect it again",
-        ))
-    }
-}
-
-#[async_trait]
-impl AuthStrategy for Vault {
-    async fn credential(&self, _: &Caller, _: &str) -> Result<Credential> {
-        let fresh = |seen: &Seen| (seen.at.elapsed() < FRESH_FOR).then(|| seen.credential.clone());
-        let seen = self.seen.read().as_ref().and_then(fresh);
-        match seen {
-            Some(credential) => Ok(credential),
-            None => self.reread().await,
-        }
-    }
-
-    async fn refresh(&self, _: &Caller, _: &str, rejected: &Credential) -> Result<bool> {
-        if self.reread().await? != *rejected {
-            return Ok(true);
-        }
-        self.flag().await.map(|()| false)
-    }
-}
-
-impl fmt::Debug for Vault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Vault").field("id", &self.id).finish_non_exhaustive()
     }
 }

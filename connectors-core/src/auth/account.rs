@@ -10,6 +10,7 @@ use percent_encoding::percent_decode_str;
 use tokio::sync::Mutex;
 use url::Url;
 
+use super::oauth::{Challenge, Challenged};
 use super::{AuthStrategy, Credential, Scrubber, Secret};
 use crate::{Caller, Error, ErrorKind, Result};
 
@@ -21,6 +22,8 @@ pub struct Account {
     id: String,
     caller: Caller,
     strategy: Arc<dyn AuthStrategy>,
+    /// Present if a sign-in can help.
+    challenged: Option<Arc<dyn Challenged>>,
     origins: RwLock<Vec<Url>>,
     scrubber: Scrubber,
     /// How many refreshes have ended.
@@ -49,11 +52,25 @@ impl Account {
             id,
             caller,
             strategy,
+            challenged: None,
             origins: origins.into(),
             scrubber: Scrubber::new(other_secrets),
             refreshes: AtomicU64::new(0),
             last_refresh: Arc::new(Mutex::new(Ok(false))),
         }
+    }
+
+    pub(crate) fn with_challenged(self, challenged: Option<Arc<dyn Challenged>>) -> Self {
+        Self { challenged, ..self }
+    }
+
+    /// The error that a refused request ends with, if a sign-in would help.
+    pub(crate) async fn refusal(
+        &self,
+        challenge: Option<Challenge>,
+        sent: &Issued,
+    ) -> Option<Error> {
+        self.challenged.as_ref()?.refusal(challenge, &sent.credential).await
     }
 
     /// The id that the strategy gave this account.
@@ -95,16 +112,15 @@ impl Account {
     }
 
     /// Whether there is now a better credential than `rejected`.
-    pub(crate) async fn refresh(self: &Arc<Self>, rejected: Issued) -> Result<bool> {
+    pub(crate) async fn refresh(self: &Arc<Self>, rejected: &Issued) -> Result<bool> {
         let mut last = Arc::clone(&self.last_refresh).lock_owned().await;
         if self.refreshes.load(Ordering::Acquire) != rejected.refreshes {
             return last.clone();
         }
-        let account = Arc::clone(self);
+        let (account, rejected) = (Arc::clone(self), rejected.credential.clone());
         // Spawned, because stopping halfway could lose a token that the issuer has already rotated.
         let task = tokio::spawn(async move {
-            let refresh =
-                account.strategy.refresh(&account.caller, &account.id, &rejected.credential);
+            let refresh = account.strategy.refresh(&account.caller, &account.id, &rejected);
             *last = tokio::time::timeout(REFRESH_TIMEOUT, refresh).await.unwrap_or_else(|_| {
                 Err(Error::new(ErrorKind::Unavailable, "refreshing the credential took too long"))
             });

@@ -165,6 +165,12 @@ impl Credential {
         Ok(self)
     }
 
+    /// Has these scrubbed too, although they are never attached.
+    pub(super) fn hiding(mut self, secrets: impl Iterator<Item = Secret>) -> Self {
+        self.parts().secrets.extend(secrets);
+        self
+    }
+
     /// Whether there is nothing to attach.
     pub fn is_empty(&self) -> bool {
         self.0.secrets.is_empty()

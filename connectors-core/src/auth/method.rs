@@ -7,7 +7,7 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::{Credential, Secret};
+use super::{Credential, Grant, OAuth, Secret};
 use crate::Result;
 
 /// How a connection authenticates.
@@ -15,7 +15,7 @@ use crate::Result;
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Auth {
-    /// No method was chosen. Nothing is sent.
+    /// Nothing is sent until the source asks for a sign-in.
     #[default]
     Auto,
     /// Never authenticate.
@@ -39,6 +39,9 @@ pub enum Auth {
     Query(BTreeMap<String, Secret>),
     /// Environment variables of a child process, by name.
     Env(BTreeMap<String, Secret>),
+    /// OAuth tokens, from a sign-in or from the client's own credentials.
+    #[serde(rename = "oauth")]
+    OAuth(Box<OAuth>),
     /// The name under which the host registered an `AuthStrategy`.
     Strategy(String),
 }
@@ -74,6 +77,11 @@ impl Auth {
         Self::Env([(name.into(), value.into())].into())
     }
 
+    /// OAuth, with these settings.
+    pub fn oauth(settings: OAuth) -> Self {
+        Self::OAuth(Box::new(settings))
+    }
+
     /// The host's [`AuthStrategy`](super::AuthStrategy) of this name.
     pub fn strategy(name: impl Into<String>) -> Self {
         Self::Strategy(name.into())
@@ -81,7 +89,24 @@ impl Auth {
 
     /// Whether it is a key or a token that a person types in.
     pub(crate) fn is_static(&self) -> bool {
-        !matches!(self, Self::Auto | Self::None | Self::Strategy(_))
+        !matches!(self, Self::Auto | Self::None | Self::OAuth(_) | Self::Strategy(_))
+    }
+
+    /// Whether it works only once a person has signed in.
+    pub(crate) fn needs_sign_in(&self) -> bool {
+        matches!(self, Self::OAuth(oauth) if oauth.grant == Grant::AuthorizationCode)
+    }
+
+    /// Whether `next` keeps this client secret, and could send it or its tokens somewhere new.
+    pub(crate) fn would_move_secret(&self, next: &Self, has_source_moved: bool) -> bool {
+        let (Self::OAuth(before), Self::OAuth(after)) = (self, next) else { return false };
+        after.secret().is_some_and(|secret| Some(secret) == before.secret())
+            && (has_source_moved || before.destination() != after.destination())
+    }
+
+    /// What stays with a connection once an account has its credential.
+    pub(crate) fn without_credential(&self) -> Self {
+        if self.is_static() { self.without_secrets() } else { self.clone() }
     }
 
     /// The method alone, with every secret empty.
@@ -91,6 +116,10 @@ impl Auth {
             |map: &BTreeMap<String, _>| map.keys().map(|name| (name.clone(), blank())).collect();
         match self {
             Self::Auto | Self::None | Self::Strategy(_) => self.clone(),
+            Self::OAuth(oauth) => Self::oauth(OAuth {
+                client_secret: oauth.secret().map(|_| blank()),
+                ..OAuth::clone(oauth)
+            }),
             Self::Bearer(_) => Self::Bearer(blank()),
             Self::ApiKey(_) => Self::ApiKey(blank()),
             Self::Basic { .. } => Self::Basic { username: blank(), password: blank() },
@@ -105,11 +134,12 @@ impl Auth {
         self.is_static() && *self != self.without_secrets()
     }
 
-    /// What this method attaches by itself, which for a strategy is nothing.
+    /// What this method attaches by itself, which for OAuth or a strategy is nothing.
     pub(crate) fn credential(&self) -> Result<Credential> {
         let empty = Credential::default();
         match self {
             Self::Auto | Self::None | Self::Strategy(_) => Ok(empty),
+            Self::OAuth(oauth) => oauth.validate().map(|()| empty),
             Self::Bearer(token) => Credential::bearer(token.clone()),
             Self::ApiKey(key) => Credential::api_key(key.clone()),
             Self::Basic { username, password } => {
@@ -153,6 +183,8 @@ impl<'de> Deserialize<'de> for Auth {
             Headers(BTreeMap<String, Secret>),
             Query(BTreeMap<String, Secret>),
             Env(BTreeMap<String, Secret>),
+            #[serde(rename = "oauth")]
+            OAuth(Box<OAuth>),
             Strategy(String),
         }
 
@@ -164,7 +196,7 @@ impl<'de> Deserialize<'de> for Auth {
             }
             D::Error::custom(
                 "expected auto, none, {bearer: TOKEN}, {api_key: KEY}, {basic: {username: .., password: ..}}, \
-                 {headers: {NAME: VALUE}}, {query: {NAME: VALUE}}, {env: {NAME: VALUE}} or {strategy: NAME}",
+                 {headers: {NAME: VALUE}}, {query: {NAME: VALUE}}, {env: {NAME: VALUE}}, {oauth: {..}} or {strategy: NAME}",
             )
         })
     }

@@ -6,6 +6,7 @@
 mod account;
 mod credential;
 mod method;
+pub(crate) mod oauth;
 mod place;
 mod scrubber;
 mod secret;
@@ -19,6 +20,7 @@ pub(crate) use account::covers;
 pub use credential::Credential;
 pub(crate) use credential::FRAMING_HEADERS;
 pub use method::Auth;
+pub use oauth::{ClientAuth, Grant, OAuth, OAuthClient, Pkce, Quirks, RegisteredClient};
 pub use place::{Place, Places};
 pub use scrubber::Scrubber;
 pub use secret::Secret;

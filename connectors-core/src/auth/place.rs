@@ -50,6 +50,10 @@ impl Places {
         self.named().filter(|_| !self.0.iter().any(is_bearer))
     }
 
+    pub(crate) fn takes_bearer(&self) -> bool {
+        self.0.contains(&Place::Bearer)
+    }
+
     fn named(&self) -> Option<&Place> {
         self.0.iter().find(|place| !matches!(place, Place::Bearer | Place::Basic))
     }

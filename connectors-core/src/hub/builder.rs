@@ -7,7 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::{Caches, Configured, Hub, Inventories, Lifecycle, Parts, Sessions, Shared, lifecycle};
-use crate::auth::AuthStrategy;
+use crate::auth::{AuthStrategy, OAuthClient};
 use crate::connection::slug;
 use crate::net::{HttpTransport, Net, Network, Resolver};
 use crate::policy::Policy;
@@ -48,6 +48,7 @@ pub struct HubBuilder {
     keyring: Option<Arc<dyn Keyring>>,
     lifecycle: Option<Box<dyn Lifecycle>>,
     capacity: Capacity,
+    oauth: Option<OAuthClient>,
 }
 
 impl HubBuilder {
@@ -79,6 +80,12 @@ impl HubBuilder {
     /// Names a source of credentials, for connections whose auth is [`Auth::strategy`](crate::auth::Auth::strategy).
     pub fn auth_strategy(mut self, name: impl Into<String>, strategy: impl AuthStrategy) -> Self {
         self.strategies.insert(name.into(), Arc::new(strategy));
+        self
+    }
+
+    /// Lets people sign in to sources, with the host as this client.
+    pub fn oauth(mut self, client: OAuthClient) -> Self {
+        self.oauth = Some(client);
         self
     }
 
@@ -138,6 +145,7 @@ impl HubBuilder {
 
     /// Checks every connection, and makes the hub. It connects to nothing.
     pub fn build(self) -> Result<Hub> {
+        self.oauth.iter().try_for_each(OAuthClient::validate)?;
         let net = Net::new(&self.network, self.resolver, self.transport)?;
         let parts = Parts { factories: self.factories, strategies: self.strategies, net };
         let mut connections = IndexMap::<_, Arc<Configured>>::new();
@@ -171,6 +179,7 @@ impl HubBuilder {
             sessions: Arc::new(Sessions::new(
                 parts.net.clone(),
                 Arc::clone(&inventories),
+                self.oauth,
                 self.capacity.sessions,
             )),
             parts,

@@ -83,14 +83,14 @@ impl Inventories {
         let connection = &*session.connection;
         let (head, switches) =
             (head_key(connection, session.account().id()), switches_key(connection, caller));
-        let credential = session.vault.as_ref().map_or("", |vault| &vault.key);
+        let credential = session.vault.as_ref().map_or("", |keeper| &keeper.vault.key);
         let keys = [head.as_str(), &switches, credential];
         let keys = keys.get(..2 + usize::from(session.vault.is_some())).unwrap_or_default();
         // A body goes missing when another replica replaces it between our two reads.
         for _ in 0..3 {
             let records = self.shelf(caller).records(keys).await?;
-            if let (Some(vault), [_, _, credential]) = (&session.vault, records.as_slice()) {
-                vault.observe(credential.as_ref())?;
+            if let (Some(keeper), [_, _, credential]) = (&session.vault, records.as_slice()) {
+                keeper.observe(credential.as_ref())?;
             }
             let loaded = self.loaded(connection, caller, &records).await?;
             if loaded.is_some() || !matches!(records.as_slice(), [Some(_), ..]) {

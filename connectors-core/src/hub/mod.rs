@@ -17,6 +17,7 @@ mod pipeline;
 mod prompt;
 mod session;
 mod sessions;
+mod sign_in;
 mod toolset;
 
 use std::fmt;
@@ -28,9 +29,12 @@ pub use admission::Status;
 pub use approvals::Decision;
 pub use builder::{Capacity, HubBuilder};
 pub use check::Report;
-pub use connections::{Connections, Listed, NewAccount};
+pub use connections::{
+    Connections, LinkAction, Listed, NewAccount, Receipt, SetupLink, SetupLinks, Sharing,
+};
 pub use lifecycle::{Action, Lifecycle};
 pub use manage::Preview;
+pub use sign_in::{Authorization, SignInOptions, SignedIn};
 pub use toolset::Toolset;
 
 use self::admission::Caches;

@@ -11,12 +11,13 @@ use tokio::time::{sleep, timeout};
 use super::admission::Seat;
 use super::configured::Credentials;
 use super::lane::Lane;
-use super::{Configured, Inventories};
-use crate::accounts::Vault;
-use crate::auth::{Account, AuthStrategy, Credential, Fixed};
+use super::{Configured, Inventories, Sessions};
+use crate::accounts::{Keeper, Vault};
+use crate::auth::oauth::{Anonymous, Challenged, Machine};
+use crate::auth::{Account, Auth, AuthStrategy, Credential, Fixed, OAuth};
 use crate::context::Means;
 use crate::inventory::SavedInventory;
-use crate::net::{Net, Owner};
+use crate::net::Owner;
 use crate::store::Version;
 use crate::{
     Caller, Connector, Context, Digest, Error, ErrorKind, Inventory, Result, View, Watcher,
@@ -30,7 +31,7 @@ pub(super) struct Session {
     pub(super) connection: Arc<Configured>,
     pub(super) connector: Arc<dyn Connector>,
     /// Present if the account is in the store.
-    pub(super) vault: Option<Arc<Vault>>,
+    pub(super) vault: Option<Arc<Keeper>>,
     pub(super) lane: Arc<Lane>,
     pub(super) means: Arc<Means>,
     /// Held during a first discovery, so that concurrent callers share it.
@@ -56,41 +57,79 @@ pub(super) struct State {
     pub(super) closed: bool,
 }
 
+/// What a session shows its source.
+pub(super) enum Presenting {
+    /// The seat's account, if it has one.
+    Seat,
+    /// The same, in order to hear the source's challenge.
+    Invitation,
+    /// A credential that is being tried out.
+    Trial(Credential),
+}
+
+fn context(means: &Arc<Means>, caller: &Arc<Caller>) -> Context {
+    let (means, caller) = (Arc::clone(means), Arc::clone(caller));
+    Context { means, caller, progress: None, trace: None }
+}
+
 impl Session {
-    /// With a `credential`, the session uses that and not the seat's account, to try it out.
     pub(super) fn new(
+        sessions: &Sessions,
         seat: &Seat,
         caller: &Caller,
-        credential: Option<Credential>,
+        presenting: Presenting,
         lane: Arc<Lane>,
-        net: &Net,
-        inventories: &Arc<Inventories>,
     ) -> Result<Arc<Self>> {
         let Seat { connection, account, holder } = seat;
         let Configured { inspection, credentials, factory, settings, owner, slug, .. } =
             &**connection;
-        let connector = factory.build(settings)?;
-        let vault = holder.clone().filter(|_| credential.is_none()).map(|holder| {
-            Arc::new(Vault::new(
-                &inventories.storage,
-                &caller.tenant,
-                holder,
+        let (auth, limits) = (&connection.connection.auth, &connection.connection.limits);
+        let (connector, opener) = (factory.build(settings)?, Arc::new(caller.clone()));
+        let engine = || sessions.engine(&caller.tenant, Some(connection));
+        let mut secrets = inspection.credentials.clone();
+        if let Auth::OAuth(oauth) = auth {
+            secrets.extend(oauth.secret());
+        }
+        let means = |strategy: Arc<dyn AuthStrategy>, challenged, watcher| {
+            let (origins, secrets) = (inspection.origins.clone(), secrets.clone());
+            let account = Account::new(account.clone(), caller.clone(), strategy, origins, secrets);
+            let account = Arc::new(account.with_challenged(challenged));
+            // A call that is refused fetches no credential, yet its record is scrubbed too.
+            account.scrubber().learn(&auth.credential().unwrap_or_default());
+            let http = sessions.net.http(*owner, Arc::clone(&account), limits);
+            Arc::new(Means {
+                slug: Arc::clone(slug),
+                limits: limits.clone(),
+                http,
                 account,
-                &inspection.origins,
-            ))
-        });
-        let strategy: Arc<dyn AuthStrategy> = match (&vault, credentials) {
-            (Some(vault), _) => Arc::clone(vault) as _,
-            (None, Credentials::Given(strategy)) => Arc::clone(strategy),
-            (None, Credentials::Accounts { .. }) => Arc::new(Fixed(credential.unwrap_or_default())),
+                watcher,
+            })
         };
-        let (origins, secrets) = (inspection.origins.clone(), inspection.credentials.clone());
-        let account =
-            Arc::new(Account::new(account.clone(), caller.clone(), strategy, origins, secrets));
-        // A call that is refused fetches no credential, yet its record is scrubbed too.
-        account.scrubber().learn(&connection.connection.auth.credential().unwrap_or_default());
-        let limits = connection.connection.limits.clone();
-        let http = net.http(*owner, Arc::clone(&account), &limits);
+        let nothing = || Arc::new(Fixed(Credential::default()));
+
+        let (mut vault, mut challenged) = (None, None::<Arc<dyn Challenged>>);
+        let strategy: Arc<dyn AuthStrategy> = match (presenting, holder, credentials) {
+            (Presenting::Trial(credential), ..) => Arc::new(Fixed(credential)),
+            (_, Some(holder), _) => {
+                let (storage, origins) = (&sessions.inventories.storage, &inspection.origins);
+                let stored = Vault::new(storage, &caller.tenant, holder.clone(), account, origins);
+                let keeper = vault.insert(Arc::new(Keeper::new(stored, engine())));
+                challenged = Some(Arc::clone(keeper) as _);
+                Arc::clone(keeper) as _
+            }
+            (presenting, None, Credentials::Accounts { .. }) => {
+                let is_invited = matches!(presenting, Presenting::Invitation)
+                    || auth.needs_sign_in()
+                    || (*auth == Auth::Auto && sessions.oauth.is_some());
+                challenged = is_invited.then(|| Arc::new(Anonymous) as _);
+                nothing()
+            }
+            (_, None, Credentials::Given(_)) if matches!(auth, Auth::OAuth(_)) => {
+                let bare = context(&means(nothing(), None, Watcher(Arc::new(|| ()))), &opener);
+                Arc::new(Machine::new(engine(), Arc::clone(&connector), bare))
+            }
+            (_, None, Credentials::Given(strategy)) => Arc::clone(strategy),
+        };
         Ok(Arc::new_cyclic(|this: &Weak<Self>| {
             let this = this.clone();
             let watcher =
@@ -100,10 +139,10 @@ impl Session {
                 connector,
                 vault,
                 lane,
-                means: Arc::new(Means { slug: Arc::clone(slug), limits, http, account, watcher }),
+                means: means(strategy, challenged, watcher),
                 discovering: tokio::sync::Mutex::default(),
-                opener: Arc::new(caller.clone()),
-                inventories: Arc::clone(inventories),
+                opener,
+                inventories: Arc::clone(&sessions.inventories),
                 state: Mutex::default(),
             }
         }))
@@ -114,8 +153,7 @@ impl Session {
     }
 
     pub(super) fn context(&self, caller: &Arc<Caller>) -> Context {
-        let (means, caller) = (Arc::clone(&self.means), Arc::clone(caller));
-        Context { means, caller, progress: None, trace: None }
+        context(&self.means, caller)
     }
 
     /// Lets the credential go where the operator's own spec says that the source is.
@@ -134,6 +172,10 @@ impl Session {
     pub(super) async fn discover(&self, cx: &Context) -> Result<Inventory> {
         self.credential().await?;
         Ok(self.scrubbed(self.starting(self.connector.discover(cx)).await?))
+    }
+
+    pub(super) async fn declared_oauth(&self, cx: &Context) -> Result<Option<OAuth>> {
+        self.starting(self.connector.oauth(cx)).await
     }
 
     /// Gets the connector ready, and gives its listing if the source can change by itself.

@@ -11,9 +11,11 @@ use tokio::time::{Instant, sleep};
 
 use super::admission::Seat;
 use super::lane::Lane;
-use super::{Inventories, Session};
-use crate::auth::Credential;
-use crate::net::Net;
+use super::session::Presenting;
+use super::{Configured, Inventories, Session};
+use crate::auth::oauth::{Engine, Wire};
+use crate::auth::{Auth, Credential, OAuth, OAuthClient};
+use crate::net::{Net, Owner};
 use crate::{Caller, ErrorKind, Limits, Result};
 
 /// What tells one session of a connection from another.
@@ -38,8 +40,9 @@ impl Open {
 }
 
 pub(super) struct Sessions {
-    net: Net,
-    inventories: Arc<Inventories>,
+    pub(super) net: Net,
+    pub(super) inventories: Arc<Inventories>,
+    pub(super) oauth: Option<Arc<OAuthClient>>,
     capacity: usize,
     table: Mutex<Table>,
 }
@@ -53,8 +56,40 @@ struct Table {
 }
 
 impl Sessions {
-    pub(super) fn new(net: Net, inventories: Arc<Inventories>, capacity: usize) -> Self {
-        Self { net, inventories, capacity, table: Mutex::default() }
+    pub(super) fn new(
+        net: Net,
+        inventories: Arc<Inventories>,
+        oauth: Option<OAuthClient>,
+        capacity: usize,
+    ) -> Self {
+        Self { net, inventories, oauth: oauth.map(Arc::new), capacity, table: Mutex::default() }
+    }
+
+    /// The OAuth engine of a connection. With none, it can still revoke.
+    pub(super) fn engine(&self, tenant: &str, connection: Option<&Configured>) -> Engine {
+        let owner = connection.map_or(Owner::Tenant, |it| it.owner);
+        let limits = connection.map(|it| it.connection.limits.clone()).unwrap_or_default();
+        let origins = connection.map(|it| it.inspection.origins.clone()).unwrap_or_default();
+        let mut url = connection.and_then(|it| it.inspection.urls.first().cloned());
+        if let Some(url) = &mut url {
+            // The query may hold a key.
+            url.set_query(None);
+            url.set_fragment(None);
+        }
+        Engine {
+            wire: Wire::new(&self.net, owner, &limits),
+            storage: self.inventories.storage.clone(),
+            host: self.oauth.clone(),
+            tenant: tenant.to_owned(),
+            connection: connection.map(|it| Arc::clone(&it.id)).unwrap_or_default(),
+            settings: match connection.map(|it| &it.connection.auth) {
+                Some(Auth::OAuth(settings)) => OAuth::clone(settings),
+                _ => OAuth::default(),
+            },
+            url,
+            tenant_origins: (owner == Owner::Tenant).then(|| origins.clone()),
+            origins,
+        }
     }
 
     /// A session that nothing else uses, and that the caller has to close.
@@ -65,14 +100,28 @@ impl Sessions {
         credential: Option<Credential>,
     ) -> Result<Arc<Session>> {
         let lane = Arc::new(Lane::new(&seat.connection.connection.limits));
-        Session::new(seat, caller, credential, lane, &self.net, &self.inventories)
+        Session::new(
+            self,
+            seat,
+            caller,
+            credential.map_or(Presenting::Seat, Presenting::Trial),
+            lane,
+        )
+    }
+
+    /// [`apart`](Self::apart), where a challenge counts even if the hub has no callback of its own.
+    pub(super) fn inviting(&self, seat: &Seat, caller: &Caller) -> Result<Arc<Session>> {
+        let lane = Arc::new(Lane::new(&seat.connection.connection.limits));
+        Session::new(self, seat, caller, Presenting::Invitation, lane)
     }
 
     /// The session for this caller and seat, made if there is none. It does no I/O until it is used.
     pub(super) fn get(self: &Arc<Self>, seat: &Seat, caller: &Caller) -> Result<Arc<Session>> {
         let Seat { connection, account, .. } = seat;
         let per_user = connection.inspection.per_user;
-        let user = per_user.then_some(&caller.user);
+        // Whoever opens a personal account's session has passed the seal's check of its holder.
+        let is_personal = seat.holder.as_ref().is_some_and(|holder| holder.user.is_some());
+        let user = (per_user || is_personal).then_some(&caller.user);
         let job = caller.job.as_ref().filter(|_| per_user);
         let is_wanted =
             |key: &Key| (&key.account, key.user.as_ref(), key.job.as_ref()) == (account, user, job);
@@ -98,7 +147,7 @@ impl Sessions {
             .map(|open| Arc::clone(&open.session.lane));
         let lane = lane.unwrap_or_else(|| Arc::new(Lane::new(limits)));
         let session = make_room(siblings, limits)
-            .and_then(|()| Session::new(seat, caller, None, lane, &self.net, &self.inventories));
+            .and_then(|()| Session::new(self, seat, caller, Presenting::Seat, lane));
         if let Ok(session) = &session {
             let (connection, tenant) = (Arc::clone(&connection.id), caller.tenant.clone());
             let key = Key {

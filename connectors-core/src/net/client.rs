@@ -10,8 +10,9 @@ use url::Url;
 use super::default_transport::DefaultTransport;
 use super::guard::{Guard, blocked};
 use super::hop::Hop;
-use super::response::Caps;
+use super::response::{Caps, challenge};
 use super::{Body, HttpTransport, Network, Owner, Resolver, Response, SystemResolver};
+use crate::auth::oauth::Challenge;
 use crate::auth::{Account, Credential};
 use crate::{Error, ErrorKind, Limits, Result};
 
@@ -67,7 +68,7 @@ impl fmt::Debug for Net {
 ///
 /// Every request and every redirect passes the URL guard, which refuses with
 /// [`ErrorKind::Blocked`]. A network failure is [`ErrorKind::Unavailable`]. A reply is `Ok`,
-/// whatever its status.
+/// whatever its status, unless a sign-in would get past it: that is [`ErrorKind::SignInRequired`].
 ///
 /// Lookups and connecting have deadlines here. The deadline of the whole call, and retries, are the
 /// hub's; [`Error::never_ran`] tells it whether a write may be repeated. Dropping a future or a
@@ -162,12 +163,23 @@ impl Http {
                 redirects += 1;
                 mode.check_redirect(&from, &hop.url.origin(), redirects)?;
             } else if let Some(rejected) =
-                issued.filter(|_| reply.status() == StatusCode::UNAUTHORIZED && !refreshed)
+                issued.as_ref().filter(|_| reply.status() == StatusCode::UNAUTHORIZED && !refreshed)
                 && self.account.refresh(rejected).await.map_err(Error::before_running)?
             {
                 refreshed = true;
             } else {
-                return Ok(reply);
+                let status = reply.status();
+                let Some(sent) = issued.filter(|_| matches!(status.as_u16(), 401 | 403)) else {
+                    return Ok(reply);
+                };
+                let said = challenge(&reply, &self.account.scrubber());
+                if status == StatusCode::FORBIDDEN && !said.as_ref().is_some_and(|it| it.is_step_up)
+                {
+                    return Ok(reply);
+                }
+                // Many APIs leave the header out, and their spec says what it would have.
+                let said = said.or_else(|| hop.places.takes_bearer().then(Challenge::default));
+                return self.account.refusal(said, &sent).await.map_or(Ok(reply), Err);
             }
         }
     }

@@ -11,6 +11,7 @@ use url::Url;
 use super::Body;
 use super::hop::Hop;
 use crate::auth::Scrubber;
+use crate::auth::oauth::Challenge;
 use crate::{Error, ErrorKind, Limits, Result};
 
 const EXCERPT_BYTES: usize = 512;
@@ -123,7 +124,11 @@ impl Response {
         if never_ran { error.before_running() } else { error }
     }
 
-    async fn read(self, limit: &str, cap: usize) -> Result<Bytes> {
+    pub(crate) fn challenge(&self) -> Option<Challenge> {
+        challenge(&self.reply, &self.scrubber)
+    }
+
+    pub(crate) async fn read(self, limit: &str, cap: usize) -> Result<Bytes> {
         let (mut body, mut bytes) = (self.into_stream(), Vec::new());
         while let Some(chunk) = body.try_next().await? {
             if chunk.len() > cap - bytes.len() {
@@ -159,6 +164,16 @@ impl Response {
         let ellipsis = if length < bytes.len() { "…" } else { "" };
         words.join(" ") + ellipsis
     }
+}
+
+/// Scrubbed, since its scopes end up in a URL.
+pub(super) fn challenge(reply: &http::Response<Body>, scrubber: &Scrubber) -> Option<Challenge> {
+    reply.headers().get_all(header::WWW_AUTHENTICATE).iter().find_map(|header| {
+        Challenge::parse(
+            reply.status(),
+            &scrubber.text(&String::from_utf8_lossy(header.as_bytes())),
+        )
+    })
 }
 
 impl fmt::Debug for Response {

@@ -12,6 +12,7 @@ mod connections;
 mod credentials;
 mod docs;
 mod import;
+mod oauth;
 mod replies;
 mod requests;
 mod rest;

@@ -139,12 +139,11 @@ async fn requests_that_fail_together_share_one_refresh() {
     for succeeds in [true, false] {
         let (strategy, account) = rotating(1, succeeds);
         let rejected = join_all((0..50).map(|_| issued(&account))).await;
-        let results =
-            join_all(rejected.into_iter().map(|rejected| account.refresh(rejected))).await;
+        let results = join_all(rejected.iter().map(|rejected| account.refresh(rejected))).await;
         assert_eq!(results, vec![Ok(succeeds); 50]);
         assert_eq!(strategy.refreshes.load(SeqCst), 1);
 
-        account.refresh(issued(&account).await).await.unwrap();
+        account.refresh(&issued(&account).await).await.unwrap();
         assert_eq!(strategy.refreshes.load(SeqCst), 2);
     }
 }
@@ -153,7 +152,7 @@ async fn requests_that_fail_together_share_one_refresh() {
 async fn a_refresh_outlives_its_caller() {
     let (strategy, account) = rotating(5, true);
     assert!(
-        timeout(Duration::from_secs(1), account.refresh(issued(&account).await)).await.is_err()
+        timeout(Duration::from_secs(1), account.refresh(&issued(&account).await)).await.is_err()
     );
     sleep(Duration::from_secs(5)).await;
     assert_eq!(strategy.refreshes.load(SeqCst), 1);
@@ -162,6 +161,6 @@ async fn a_refresh_outlives_its_caller() {
 #[tokio::test(start_paused = true)]
 async fn a_refresh_has_a_deadline() {
     let (_, account) = rotating(3600, true);
-    let error = account.refresh(issued(&account).await).await.unwrap_err();
+    let error = account.refresh(&issued(&account).await).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unavailable);
 }

@@ -1,8 +1,8 @@
 //! Ending a connection. Each step can run again, so that a crash loses none.
 
 use super::Connections;
-use crate::accounts::{Holder, Vault, Wallet};
-use crate::connection::Roster;
+use crate::accounts::{Holder, Wallet};
+use crate::connection::{Entry, Roster, Stage};
 use crate::hub::admission::no_connection;
 use crate::store::key;
 use crate::{Action, Caller, Limits, Result};
@@ -21,38 +21,39 @@ impl Connections<'_> {
             Err(_) if !entry.is_open_to(&person.user) => return Err(no_connection(slug)),
             other => other?,
         }
-        if !entry.is_disconnected {
+        if entry.is_live() {
             let hook = self.hub.0.lifecycle.before_disconnect(person, slug);
             Limits::default().wait_for("the host's hook", hook).await?;
+            self.advance(person, entry, Stage::Ending).await?;
         }
-        let end = |roster: &mut Roster| {
-            roster
-                .entries
-                .iter_mut()
-                .filter(|it| it.id == entry.id)
-                .for_each(|it| it.is_disconnected = true);
-        };
-        self.hub.shelf(person).edit(&Roster::key(&person.agent), end).await?;
-        self.release_everywhere(person, &entry.id, None).await?;
+        self.release_everywhere(person, &entry.id, |_, _| true).await?;
         self.hub.0.sessions.close(|key| *key.connection == entry.id).await;
-        self.forget(person, &entry.id).await
+        self.forget(person, &entry.id).await?;
+        self.advance(person, entry, Stage::Ended).await
+    }
+
+    async fn advance(&self, person: &Caller, entry: &Entry, stage: Stage) -> Result<()> {
+        let advance = |roster: &mut Roster| {
+            roster.entries.iter_mut().filter(|it| it.id == entry.id).for_each(|it| it.stage = stage)
+        };
+        self.hub.shelf(person).edit(&Roster::key(&person.agent), advance).await.map(drop)
     }
 
     /// Deletes all that the store keeps under a saved connection's id.
     pub(super) async fn forget(&self, person: &Caller, id: &str) -> Result<()> {
         let shelf = self.hub.shelf(person);
-        for sort in ["connection", "accepted", "switches"] {
+        for sort in ["connection", "accepted", "switches", "issuer"] {
             shelf.remove_all(&key(&[sort, id, ""])).await?;
         }
         shelf.remove(&key(&["pinned", id])).await
     }
 
-    /// Detaches the accounts of every holder from a connection, except those attached at `binding`.
+    /// Detaches from a connection the accounts that `chosen` takes by holder and binding.
     pub(super) async fn release_everywhere(
         &self,
         person: &Caller,
         connection: &str,
-        binding: Option<&str>,
+        chosen: impl Fn(&Holder, &str) -> bool + Sync,
     ) -> Result<()> {
         let wallets = self.hub.shelf(person).list::<Wallet>(&Holder::prefix(&person.agent)).await?;
         for Wallet { holder, accounts } in wallets {
@@ -60,7 +61,7 @@ impl Connections<'_> {
             let is_due =
                 accounts.iter().any(|it| it.backs.is_empty() || it.backs.contains_key(connection));
             if let Some(holder) = holder.filter(|_| is_due) {
-                self.release(person, &holder, connection, |_, bound| Some(bound) != binding)
+                self.release(person, &holder, connection, |_, bound| chosen(&holder, bound))
                     .await?;
             }
         }
@@ -85,9 +86,7 @@ impl Connections<'_> {
         let wallet = shelf.edit(&key, detach).await?;
         for slot in wallet.accounts.iter().filter(|slot| slot.backs.is_empty()) {
             let id = &slot.info.id;
-            Vault::new(&self.hub.0.storage, &person.tenant, holder.clone(), id, &[])
-                .destroy()
-                .await?;
+            self.hub.end_account(&person.tenant, holder, id).await?;
             self.hub
                 .0
                 .sessions

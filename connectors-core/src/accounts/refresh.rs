@@ -1,0 +1,85 @@
+//! One refresh of an account's tokens, among all replicas.
+//!
+//! Many servers end a grant when a refresh token is used twice. So only the holder of a lease uses
+//! one, and what it gets is stored before anybody uses that.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use tokio::time::sleep;
+
+use super::{Held, Opened, Vault};
+use crate::auth::oauth::{Challenge, Engine, REQUEST_TIMEOUT, Tokens};
+use crate::store::{Version, key};
+use crate::{Error, ErrorKind, Result};
+
+/// The request, and as long again for the store. A replica that dies holds the others up this long.
+const LEASE: Duration = REQUEST_TIMEOUT.saturating_mul(2);
+const FIRST_PAUSE: Duration = Duration::from_millis(10);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+/// Sees to it that the record is no longer at version `stale`.
+pub(super) async fn refresh(vault: &Vault, engine: &Engine, stale: Version) -> Result<()> {
+    let (shelf, lease) = (vault.shelf(), key(&["lease", &vault.id]));
+    let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
+    while began.elapsed() < LEASE + REQUEST_TIMEOUT {
+        if shelf.record(&vault.key).await?.is_none_or(|record| record.version != stale) {
+            return Ok(());
+        }
+        let ends = SystemTime::now() + LEASE;
+        // The version is the owner's token: nobody else can give this lease back.
+        if let Some(owner) = shelf.put(&lease, &(), None, Some(ends)).await? {
+            let result = under_lease(vault, engine, stale, ends).await;
+            if let Err(error) = shelf.delete(&lease, owner).await {
+                tracing::debug!(%error, "a lease is left to expire");
+            }
+            return result;
+        }
+        wait(&mut pause).await;
+    }
+    Err(Error::new(ErrorKind::Unavailable, "another replica is still refreshing the account"))
+}
+
+async fn under_lease(
+    vault: &Vault,
+    engine: &Engine,
+    stale: Version,
+    ends: SystemTime,
+) -> Result<()> {
+    let unchanged = async || Ok::<_, Error>(vault.read().await?.filter(|it| it.version == stale));
+    let Some(opened @ Opened { held: Held::Tokens(tokens), .. }) = &unchanged().await? else {
+        return Ok(());
+    };
+    if SystemTime::now() + REQUEST_TIMEOUT > ends {
+        return Err(Error::new(ErrorKind::Unavailable, "the store is too slow for a safe refresh"));
+    }
+    match engine.refresh(tokens).await? {
+        Some(next) => persist(vault, engine, opened, next).await,
+        None if unchanged().await?.is_none() => Ok(()),
+        None => {
+            vault.flag().await?;
+            Err(Challenge::default().into_error("the sign-in has expired or was revoked"))
+        }
+    }
+}
+
+/// `next` may be the only tokens that still work, so a store that fails is tried again.
+async fn persist(vault: &Vault, engine: &Engine, before: &Opened, next: Tokens) -> Result<()> {
+    let held = Held::Tokens(Box::new(next.clone()));
+    let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
+    let is_stored = loop {
+        match vault.write(&held, before.origins.clone(), Some(before.version)).await {
+            Err(_) if began.elapsed() < LEASE => wait(&mut pause).await,
+            result => break result?,
+        }
+    };
+    if !is_stored && vault.read().await?.is_none() {
+        // The account was ended meanwhile, by someone who never saw these.
+        engine.revoke(&next).await;
+    }
+    Ok(())
+}
+
+async fn wait(pause: &mut Duration) {
+    sleep(pause.mul_f64(0.5 + fastrand::f64())).await;
+    *pause = LONGEST_PAUSE.min(*pause * 2);
+}

@@ -1,0 +1,211 @@
+//! From a connection to the URL that a person signs in at.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Authorization, Begun, SignInOptions};
+use crate::accounts::Held;
+use crate::auth::Auth;
+use crate::auth::oauth::{Challenge, Server, check_callback, unguessable};
+use crate::hub::admission::{NO_ACCOUNT, Seat};
+use crate::hub::{Configured, Connections, Hub};
+use crate::net::Owner;
+use crate::store::epoch_ms;
+use crate::{Caller, Error, ErrorKind, Result};
+
+/// Long enough for a link that waits in a chat.
+const LIFETIME: Duration = Duration::from_secs(3600);
+
+/// The call that a sign-in is begun for.
+struct Cause<'a> {
+    challenge: Option<&'a Challenge>,
+    pending: &'a str,
+}
+
+impl Connections<'_> {
+    /// Finds the connection's authorization server, registers with it if need be, and says where `person` signs in.
+    ///
+    /// It works for saved connections and for the operator's. The account will be `person`'s own or
+    /// the shared one, as the connection's access says.
+    pub async fn begin_sign_in(
+        &self,
+        person: &Caller,
+        slug: &str,
+        options: SignInOptions,
+    ) -> Result<Authorization> {
+        let begun = Box::pin(self.begin(person, slug, options, None)).await;
+        begun.map_err(|error| error.with_connection(slug))
+    }
+
+    async fn begin(
+        &self,
+        person: &Caller,
+        slug: &str,
+        options: SignInOptions,
+        cause: Option<Cause<'_>>,
+    ) -> Result<Authorization> {
+        let (connection, books) = self.with_accounts(person, slug).await?;
+        let hubs = self.hub.0.sessions.oauth.as_ref().map(|host| &host.callback_url);
+        let callback = options.callback_url.as_ref().or(hubs).ok_or_else(|| {
+            Error::config("the hub has no callback URL; the host sets one with `HubBuilder::oauth`")
+        })?;
+        check_callback(callback)?;
+        let mut others = Vec::new();
+        for slug in &options.also {
+            others.push(self.with_accounts(person, slug).await?.0);
+        }
+        let target = self.sign_in_target(person, &books, &connection, &others, &options).await?;
+
+        let challenge = cause.as_ref().and_then(|cause| cause.challenge);
+        let (server, challenge) = self.server(person, &connection, challenge).await?;
+        let before = target.tokens().filter(|tokens| tokens.are_from(&server));
+        let mut scopes = before.map(|tokens| tokens.scopes.clone()).unwrap_or_default();
+        scopes.extend(server.scopes.iter().chain(&options.scopes).cloned());
+        // A source may want more scopes before it even lists its operations.
+        let step_up = match before {
+            Some(_) if cause.is_none() => self.ask(person, &connection, &target.info.id).await,
+            _ => Some(challenge),
+        };
+        scopes.extend(step_up.into_iter().filter(|it| it.is_step_up).flat_map(|it| it.scopes));
+        let mut engine = self.hub.0.sessions.engine(&person.tenant, Some(&connection));
+        for other in &others {
+            let (theirs, _) = self.server(person, other, None).await?;
+            if other.holder(person) != connection.holder(person) || !server.is_shared_with(&theirs)
+            {
+                return Err(Error::config(format!(
+                    "`{}` cannot share this account: its access, authorization server or resource differs",
+                    other.slug
+                )));
+            }
+            scopes.extend(theirs.scopes);
+            engine.widen(other.owner, &other.inspection.origins);
+        }
+        // The new tokens may also go wherever the account's last ones could.
+        let operators = || self.hub.0.connections.values().flat_map(|it| &it.inspection.origins);
+        for origin in target.origins.iter().filter(|origin| operators().all(|it| it != *origin)) {
+            engine.widen(Owner::Tenant, std::slice::from_ref(origin));
+        }
+
+        let state = unguessable()?;
+        let (url, visit) = engine.authorize(&server, scopes, callback, &state).await?;
+        target.check(&visit)?;
+        let names =
+            |it: &Arc<Configured>| (it.slug.to_string(), it.id.to_string(), it.binding.clone());
+        let begun = Begun {
+            connections: [&connection].into_iter().chain(&others).map(names).collect(),
+            options,
+            pending: cause.map(|cause| cause.pending.to_owned()),
+            visit,
+        };
+        let (key, expires_at) = (Begun::key(person, &state), epoch_ms::now() + LIFETIME);
+        self.hub
+            .shelf(person)
+            .put_sealed(&key, Value::Null, &begun, None, Some(expires_at))
+            .await?;
+        Ok(Authorization { url, expires_at })
+    }
+
+    /// The connection's authorization server, and the challenge that led to it.
+    async fn server(
+        &self,
+        person: &Caller,
+        connection: &Arc<Configured>,
+        heard: Option<&Challenge>,
+    ) -> Result<(Server, Challenge)> {
+        let auth = &connection.connection.auth;
+        if *auth != Auth::Auto && !auth.needs_sign_in() {
+            return Err(Error::config("this connection takes a key or a token, and no sign-in"));
+        }
+        let challenge = match heard.filter(|heard| **heard != Challenge::default()) {
+            Some(heard) => heard.clone(),
+            None => self.ask(person, connection, NO_ACCOUNT).await.unwrap_or_default(),
+        };
+        let sessions = &self.hub.0.sessions;
+        let session = sessions.apart(&seat(person, connection, NO_ACCOUNT), person, None)?;
+        // A spec that is itself behind the sign-in cannot say where that is.
+        let declared = session.declared_oauth(&session.context(&Arc::new(person.clone()))).await;
+        session.close().await;
+        let engine = sessions.engine(&person.tenant, Some(connection));
+        Ok((engine.discover(&challenge, declared.ok().flatten()).await?, challenge))
+    }
+
+    /// The challenge that the source makes, if any, when it is listed as this account.
+    async fn ask(
+        &self,
+        person: &Caller,
+        connection: &Arc<Configured>,
+        account: &str,
+    ) -> Option<Challenge> {
+        if connection.inspection.is_local || connection.inspection.origins.is_empty() {
+            return None;
+        }
+        let seat = seat(person, connection, account);
+        let session = self.hub.0.sessions.inviting(&seat, person).ok()?;
+        let listing = session.discover(&session.context(&Arc::new(person.clone()))).await;
+        session.close().await;
+        listing.err()?.challenge().cloned()
+    }
+}
+
+fn seat(person: &Caller, connection: &Arc<Configured>, account: &str) -> Seat {
+    let holder = (account != NO_ACCOUNT).then(|| connection.holder(person));
+    Seat { connection: Arc::clone(connection), account: account.to_owned(), holder }
+}
+
+impl Hub {
+    /// Begins the sign-in that would get a call past `error`. Otherwise, gives the error to end the call with.
+    pub(in crate::hub) async fn sign_in_for(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        account: Option<&str>,
+        error: &Error,
+        pending: &str,
+    ) -> Result<Authorization> {
+        let (connections, account) = (self.connections(), account.map(str::to_owned));
+        let options = SignInOptions { account, ..SignInOptions::default() };
+        if error.kind() != ErrorKind::SignInRequired
+            && !self.lacks_sign_in(caller, slug, &options).await.unwrap_or(false)
+        {
+            return Err(error.clone());
+        }
+        let cause = Cause { challenge: error.challenge(), pending };
+        let begun = Box::pin(connections.begin(caller, slug, options, Some(cause))).await;
+        begun.map_err(|obstacle| {
+            let kind = match obstacle.kind() {
+                ErrorKind::Config | ErrorKind::Denied | ErrorKind::NotFound => {
+                    ErrorKind::Unauthorized
+                }
+                other => other,
+            };
+            let both =
+                |first: &str| format!("{first}. No sign-in can begin: {}", obstacle.message());
+            error.clone().with_kind(kind).map_message(both).with_connection(slug)
+        })
+    }
+
+    /// Whether the connection is waiting for an account, and a sign-in is how it gets one.
+    async fn lacks_sign_in(
+        &self,
+        caller: &Caller,
+        slug: &str,
+        options: &SignInOptions,
+    ) -> Result<bool> {
+        let connections = self.connections();
+        let (connection, books) = connections.with_accounts(caller, slug).await?;
+        let target = connections.sign_in_target(caller, &books, &connection, &[], options).await?;
+        let is_waiting = match books.accounts(&connection).find(|it| it.id == target.info.id) {
+            Some(account) => account.needs_attention,
+            None => true,
+        };
+        let can_sign_in = match &connection.connection.auth {
+            Auth::Auto => {
+                self.0.sessions.oauth.is_some() && !matches!(target.held, Some(Held::Static(_)))
+            }
+            other => other.needs_sign_in(),
+        };
+        Ok(is_waiting && can_sign_in)
+    }
+}
