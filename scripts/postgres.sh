@@ -57,6 +57,7 @@ postgres_certificate() {
     if [[ -e ca.pem ]]; then
         signed=(-CA ca.pem -CAkey ca.key -addext "subjectAltName=DNS:$2" -addext basicConstraints=CA:FALSE)
     fi
-    "$POSTGRES_BIN/openssl" genpkey -algorithm ec -pkeyopt ec_paramgen_curve:P-256 -out "$1.key"
-    "$POSTGRES_BIN/openssl" req -x509 -key "$1.key" -subj "/CN=$2" -days 2 -out "$1.pem" "${signed[@]}"
+    "$POSTGRES_BIN/openssl" req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 -days 2 \
+        -subj "/CN=$2" -out "$1.pem" -keyout "$1.key" "${signed[@]}" 2>openssl.log ||
+        { cat openssl.log >&2 && return 1; }
 }

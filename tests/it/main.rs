@@ -1,0 +1,5 @@
+//! What spans several crates, and needs no other program.
+#![allow(clippy::indexing_slicing, clippy::panic, clippy::unwrap_used, reason = "tests")]
+
+#[cfg(all(feature = "mcp", feature = "openapi"))]
+mod formats;
