@@ -4,7 +4,7 @@
 const LONGEST: usize = 200;
 
 /// `; did you mean `x`?` for the closest candidate, or nothing if none is close.
-pub(crate) fn hint<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub fn hint<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     if wrong.len() > LONGEST {
         return String::new();
     }
@@ -27,7 +27,7 @@ fn similarity(wrong: &str, candidate: &str) -> f64 {
 }
 
 /// Outside text, cut to a length that fits in a message.
-pub(crate) fn short(text: &str) -> String {
+pub fn short(text: &str) -> String {
     match text.char_indices().nth(LONGEST).and_then(|(end, _)| text.get(..end)) {
         Some(start) => format!("{start}…"),
         None => text.to_owned(),

@@ -24,11 +24,16 @@ impl Patterns {
 
     /// Whether any glob matches any of the operation's names.
     pub fn matches(&self, operation: &Operation) -> bool {
-        self.0.iter().any(|glob| operation.names().any(|name| glob.matches(name)))
+        operation.names().any(|name| self.matches_name(name))
+    }
+
+    /// Whether any glob matches this name.
+    pub fn matches_name(&self, name: &str) -> bool {
+        self.0.iter().any(|glob| glob.matches(name))
     }
 
     /// Whether any glob matches the operation, or one that it may be taken for.
-    pub(super) fn may_match(&self, operation: &Operation) -> bool {
+    pub(crate) fn may_match(&self, operation: &Operation) -> bool {
         self.matches(operation)
             || (!operation.lookalikes().is_empty()
                 && self.0.iter().any(|glob| resembles(&glob.pattern(), operation)))
@@ -44,7 +49,7 @@ impl Patterns {
     }
 
     /// The entries that have no wildcard.
-    pub(super) fn exact(&self) -> impl Iterator<Item = String> {
+    pub fn exact(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(WildMatch::pattern).filter(|pattern| is_exact(pattern))
     }
 }

@@ -71,7 +71,7 @@ impl Pin {
     }
 
     /// The keys that lead to the argument.
-    pub(crate) fn path(&self) -> Vec<String> {
+    pub fn path(&self) -> Vec<String> {
         match self.argument.strip_prefix('/') {
             Some(pointer) => {
                 pointer.split('/').map(|key| key.replace("~1", "/").replace("~0", "~")).collect()

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-use super::{Tool, names};
+use super::{Tool, names, parts};
 use crate::policy::{Approval, Prepared, Rules};
 use crate::{Error, Inventory, Operation, Problem, ProblemKind, Result, Risk, nearest};
 
@@ -109,7 +109,7 @@ impl Governed {
     /// With `thorough`, describes every operation and compiles its schema.
     pub(super) fn find_problems(&self, thorough: bool) -> Vec<Problem> {
         let mut diagnostics = self.inventory.diagnostics().to_vec();
-        let mut unmatched = self.rules.unmatched(&self.inventory);
+        let mut unmatched = parts::unmatched(&self.rules, &self.inventory);
         let mut applied = HashSet::new();
         let operations = self.inventory.operations();
         let is_full_pass = !operations.is_empty() && (thorough || !self.has_fronts());
@@ -138,8 +138,11 @@ impl Governed {
                 Ok(_) => {}
             }
         }
+        let has_pins = is_full_pass && !self.rules.pins.is_empty();
+        let parts = if has_pins { parts::of(&self.inventory) } else { Vec::new() };
         for (position, pin) in self.rules.pins.iter().enumerate() {
-            if is_full_pass && !applied.contains(&position) {
+            let covers = |part| Prepared::is_covered(part, pin);
+            if is_full_pass && !applied.contains(&position) && !parts.iter().any(covers) {
                 let argument = &pin.argument;
                 unmatched.push(format!("the pin on `{argument}` matches no operation's argument"));
             }

@@ -2,6 +2,7 @@
 
 mod governed;
 mod names;
+mod parts;
 mod tool;
 
 use std::sync::Arc;
@@ -107,6 +108,13 @@ impl View {
     /// An operation's risk, after the connection's overrides.
     pub fn risk(&self, operation: &Operation) -> Risk {
         self.governed().ruling(operation).risk
+    }
+
+    /// Whether the rules let an operation run with any arguments: with no approval and no pin.
+    pub fn is_unconditional(&self, operation: &Operation) -> bool {
+        let mut pins = self.governed().rules.pins.iter();
+        self.admit(operation).is_ok_and(|approval| approval == Approval::Allow)
+            && !pins.any(|pin| pin.mode != PinMode::Default && pin.operations.may_match(operation))
     }
 
     /// The last key of each fixed pin's argument, to be left out of whatever else describes inputs.
