@@ -1,0 +1,55 @@
+//! JSON as a value of a GraphQL type: variables, and the values of pins.
+
+use apollo_compiler::ast::Type;
+use apollo_compiler::schema::ExtendedType;
+use connectors_core::{Result, nearest};
+use serde_json::Value;
+
+use super::Input;
+use super::explain::{self, invalid};
+use crate::visible::Visible;
+
+/// Whether required input fields are there is left to `complete`, since a pin may add them.
+pub(super) fn coerce(value: &Value, ty: &Type, path: &str, visible: &Visible<'_>) -> Result<Input> {
+    let mistyped = |hint: &str| invalid(format!("`{path}` must be of type `{ty}`{hint}"));
+    if value.is_null() {
+        return if ty.is_non_null() { Err(mistyped(", and is null")) } else { Ok(Input::Null) };
+    }
+    if ty.is_list() {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let item = |(at, item)| coerce(item, ty.item_type(), &format!("{path}[{at}]"), visible);
+        return items.iter().enumerate().map(item).collect::<Result<_>>().map(Input::List);
+    }
+    let name = ty.inner_named_type();
+    let whole = value.as_f64().filter(|number| number.fract() == 0.0);
+    match (visible.graph.schema().types.get(name), value) {
+        (Some(ExtendedType::Scalar(_)), _) => match (name.as_str(), whole) {
+            ("Int", Some(number)) if (i32::MIN.into()..=i32::MAX.into()).contains(&number) => {
+                Ok(Input::Number((number as i32).to_string()))
+            }
+            ("Int", Some(_)) => Err(mistyped(", which has 32 bits")),
+            ("ID", Some(number)) if value.is_f64() => Ok(Input::Number(format!("{number:.0}"))),
+            ("Int", None) => Err(mistyped("")),
+            ("ID", None) | ("String", _) if !value.is_string() => Err(mistyped("")),
+            ("Float", _) if !value.is_number() => Err(mistyped("")),
+            ("Boolean", _) if !value.is_boolean() => Err(mistyped("")),
+            _ => Ok(Input::untyped(value)),
+        },
+        (Some(ExtendedType::Enum(it)), Value::String(text)) => {
+            let known = it.values.get_key_value(text.as_str());
+            let known = known.ok_or_else(|| mistyped(&explain::member(text, name, visible)))?;
+            Ok(Input::Enum(known.0.clone()))
+        }
+        (Some(ExtendedType::InputObject(it)), Value::Object(map)) => {
+            let entry = |(key, value): (&String, _)| {
+                let field = it.fields.get(key.as_str()).ok_or_else(|| {
+                    let (hint, key) = (explain::member(key, name, visible), nearest::short(key));
+                    invalid(format!("`{path}`: field `{key}` does not exist on `{name}`{hint}"))
+                })?;
+                Ok((key.clone(), coerce(value, &field.ty, &format!("{path}.{key}"), visible)?))
+            };
+            map.iter().map(entry).collect::<Result<_>>().map(Input::Object)
+        }
+        _ => Err(mistyped("")),
+    }
+}
