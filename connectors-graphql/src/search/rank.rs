@@ -15,6 +15,9 @@ const ROOT_SHARE: f32 = 0.5;
 const PER_STEP: f32 = 0.85;
 /// Many roots lead to the same data, so each further path counts for less than the one before.
 const PER_PATH: f32 = 0.75;
+/// `isMember` and `hasIssues` use the words of the data that a request is more likely after.
+const FLAG: f32 = 0.7;
+/// For a mutation where the request reads, and the other way round.
 const OPPOSED: f32 = 0.5;
 const DEPRECATED: f32 = 0.7;
 
@@ -77,7 +80,9 @@ pub(super) fn rank<'a>(visible: &Visible<'a>, query: &str) -> Ranking<'a> {
         let score = (own + ROOT_SHARE * of_root) * PER_STEP.powf(distance);
         if let Some(lead) = lead.filter(|lead| score > lead.score) {
             path.push(step);
-            (lead.path, lead.score) = (if own > of_root { path } else { Vec::new() }, score);
+            let is_viewer = roots.get(lead.root).is_some_and(|root| intent.points_at(root));
+            lead.path = if own > of_root || is_viewer { path } else { Vec::new() };
+            lead.score = score;
         }
     }
 
@@ -100,7 +105,7 @@ pub(super) fn rank<'a>(visible: &Visible<'a>, query: &str) -> Ranking<'a> {
     Ranking { leads, relevance }
 }
 
-/// The relevance of the visible fields that match, and the nested ones among them, best first.
+/// The relevance of the visible fields that match, and the nested ones among them.
 fn matches<'a>(
     visible: &Visible<'a>,
     query: &str,
@@ -114,7 +119,8 @@ fn matches<'a>(
     });
     let nested = index.words.search(subject).filter_map(|hit| {
         let (owner, field) = index.nested.get(hit.position.checked_sub(roots.len())?)?;
-        Some((Step { owner, field }, hit.score))
+        let weight = if field.ty.inner_named_type() == "Boolean" { FLAG } else { 1.0 };
+        Some((Step { owner, field }, hit.score * weight))
     });
     let nested: Vec<_> = nested.filter(is_allowed).take(MAX_NESTED).collect();
     let all: Vec<_> = of_roots.filter(is_allowed).chain(nested.iter().copied()).collect();
