@@ -55,6 +55,10 @@ pub struct Caller {
     /// The run that this belongs to. Its child processes end with [`Hub::end_job`](crate::Hub::end_job).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub job: Option<String>,
+    /// Whether the run was started from outside the host. It then gets no connection that
+    /// [changes configuration](crate::Connection::changes_configuration).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_from_outside: bool,
     /// Anything else that pins and policies need.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub attributes: BTreeMap<String, Value>,
@@ -75,6 +79,7 @@ impl Caller {
             may_edit_agent: false,
             tier: None,
             job: None,
+            is_from_outside: false,
             attributes: BTreeMap::new(),
         }
     }
@@ -109,6 +114,13 @@ impl Caller {
     #[must_use]
     pub fn with_job(mut self, job: impl Into<String>) -> Self {
         self.job = Some(job.into());
+        self
+    }
+
+    /// Says that the run was started from outside the host.
+    #[must_use]
+    pub fn started_outside(mut self) -> Self {
+        self.is_from_outside = true;
         self
     }
 

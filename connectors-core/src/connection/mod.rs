@@ -15,7 +15,7 @@ use serde_json::{Map, Value, json};
 
 pub use access::Access;
 pub use factory::{ConnectorFactory, Inspection, Source};
-pub(crate) use roster::{Body, Entry, Roster};
+pub(crate) use roster::{Body, Entry, Roster, Stage};
 pub use settings::parse_settings;
 
 use crate::auth::{Auth, Secret};
@@ -56,6 +56,9 @@ pub struct Connection {
     /// given credential is shared, and a sign-in is each user's own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub access: Option<Access>,
+    /// Whether its tools change the host's configuration. A caller from outside never gets them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub changes_configuration: bool,
     /// How it authenticates.
     #[serde(default)]
     pub auth: Auth,
@@ -99,6 +102,7 @@ impl Connection {
             agents: None,
             tiers: None,
             access: None,
+            changes_configuration: false,
             auth: Auth::default(),
             policy: Rules::default(),
             limits: Limits::default(),
@@ -144,6 +148,13 @@ impl Connection {
     #[must_use]
     pub fn with_access(mut self, access: Access) -> Self {
         self.access = Some(access);
+        self
+    }
+
+    /// Marks its tools as ones that change the host's configuration.
+    #[must_use]
+    pub fn changing_configuration(mut self) -> Self {
+        self.changes_configuration = true;
         self
     }
 

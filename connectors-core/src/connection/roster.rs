@@ -25,7 +25,18 @@ pub(crate) struct Entry {
     pub(crate) claims: Option<Url>,
     /// Names the [`Body`]. Each edit writes a new one, so a body can be cached for good.
     pub(crate) revision: String,
-    pub(crate) is_disconnected: bool,
+    #[serde(default)]
+    pub(crate) stage: Stage,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stage {
+    #[default]
+    Live,
+    /// Disconnected, with records still to delete. It keeps its slug, so that the disconnect can be repeated.
+    Ending,
+    Ended,
 }
 
 /// A saved connection, without the credential of any account. Sealed, since settings can hold secrets.
@@ -46,7 +57,7 @@ impl Roster {
     }
 
     pub(crate) fn live(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| !entry.is_disconnected)
+        self.entries.iter().filter(|entry| entry.is_live())
     }
 }
 
@@ -54,6 +65,15 @@ impl Entry {
     /// Names the agent, so that a body opens for no other.
     pub(crate) fn body_key(&self, agent: &str) -> String {
         key(&["connection", &self.id, agent, &self.revision])
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        self.stage == Stage::Live
+    }
+
+    /// Whether some user could use both connections.
+    pub(crate) fn shares_a_user_with(&self, other: &Self) -> bool {
+        self.is_open_to(&other.creator) || other.is_open_to(&self.creator)
     }
 
     pub(crate) fn is_open_to(&self, user: &str) -> bool {

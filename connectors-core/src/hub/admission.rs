@@ -11,8 +11,8 @@ use super::configured::Credentials;
 use super::{Configured, Hub};
 use crate::accounts::{Holder, Wallet};
 use crate::connection::{Body, Entry, Roster};
-use crate::store::{Record, Version, decode};
-use crate::{AccountInfo, Caller, Error, ErrorKind, Result, nearest};
+use crate::store::{Record, Version, decode, key};
+use crate::{AccountInfo, Action, Caller, Error, ErrorKind, Result, nearest};
 
 /// The argument by which a model picks one of several accounts.
 pub(super) const ACCOUNT_ARGUMENT: &str = "_account";
@@ -107,7 +107,7 @@ pub(super) enum Choice<'a> {
     Picked(Option<&'a str>),
 }
 
-/// Records as they were decoded, by version, and saved connections by revision.
+/// Records as they were decoded, by version, and saved connections by tenant, agent and revision.
 pub(super) struct Caches {
     rosters: Cache<Version, Arc<Roster>>,
     wallets: Cache<Version, Arc<Wallet>>,
@@ -157,7 +157,8 @@ impl Hub {
 
     /// The saved connection that `entry` stands for.
     pub(super) async fn saved(&self, caller: &Caller, entry: &Entry) -> Result<Arc<Configured>> {
-        if let Some(configured) = self.0.caches.connections.get(&entry.revision) {
+        let name = key(&[&caller.tenant, &caller.agent, &entry.revision]);
+        if let Some(configured) = self.0.caches.connections.get(&name) {
             return Ok(configured);
         }
         let body = self.shelf(caller).get_sealed(&entry.body_key(&caller.agent)).await?;
@@ -166,7 +167,7 @@ impl Hub {
             || Error::new(ErrorKind::Conflict, "the connection has just changed").before_running();
         let (Body { connection, needs_account }, _) = body.ok_or_else(changed)?;
         let configured = Arc::new(self.0.parts.tenants(entry, connection, needs_account)?);
-        Ok(self.0.caches.connections.get_with_by_ref(&entry.revision, || configured))
+        Ok(self.0.caches.connections.get_with(name, || configured))
     }
 
     /// The operator's connections for this agent, then its saved ones that are open to this user.
@@ -208,13 +209,26 @@ impl Hub {
             return Ok((Arc::clone(found), None));
         }
         let books = self.books(caller).await?;
-        let is_open = |entry: &&Entry| !entry.is_disconnected && entry.is_open_to(&caller.user);
+        let is_open = |entry: &&Entry| entry.is_live() && entry.is_open_to(&caller.user);
         let connection = match (operators, books.roster.get(slug).filter(is_open)) {
             (Some(found), _) => found,
             (None, Some(entry)) => Box::pin(self.saved(caller, entry)).await?,
-            (None, None) => return Err(no_connection(slug)),
+            (None, None) => {
+                let hint = self.slug_hint(&books, caller, slug);
+                return Err(no_connection(slug).map_message(|text| format!("{text}{hint}")));
+            }
         };
         Ok((connection, Some(books)))
+    }
+
+    /// Draws only on connections that the caller is sure to know of.
+    fn slug_hint(&self, books: &Books, caller: &Caller, wrong: &str) -> String {
+        let operators = self.0.connections.values().filter(|it| it.is_open_to(caller));
+        let saved = books.roster.live().filter(|entry| {
+            entry.is_open_to(&caller.user)
+                && self.permit(caller, Action::Edit(entry.access)).is_ok()
+        });
+        nearest::hint(wrong, operators.map(|it| &*it.slug).chain(saved.map(|it| &*it.slug)))
     }
 
     /// May this caller use the connection now, and with which account?
@@ -241,6 +255,7 @@ impl Hub {
         caller: &Caller,
         choice: Choice<'_>,
     ) -> Result<Seat> {
+        connection.desk.iter().for_each(|desk| desk.serve(self));
         let seat =
             |account, holder| Ok(Seat { connection: Arc::clone(connection), account, holder });
         let books = match (&connection.credentials, books) {

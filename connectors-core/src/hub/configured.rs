@@ -7,6 +7,7 @@ use parking_lot::RwLock;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::connections::Desk;
 use crate::accounts::Holder;
 use crate::auth::{Auth, AuthStrategy, Fixed, Secret, covers};
 use crate::connection::{Entry, slug};
@@ -43,6 +44,8 @@ pub(super) struct Configured {
     pub(super) access: Access,
     pub(super) rules: Arc<Rules>,
     pub(super) factory: Arc<dyn ConnectorFactory>,
+    /// The factory again, if the connection issues set-up links.
+    pub(super) desk: Option<Arc<Desk>>,
     pub(super) settings: Value,
     pub(super) inspection: Inspection,
     pub(super) credentials: Credentials,
@@ -116,6 +119,9 @@ impl Parts {
         connection.limits.validate()?;
         connection.policy.validate()?;
         let (factory, settings) = connection.bind(&self.factories)?;
+        // One of its own, since a connection can be cloned into two hubs.
+        let desk = (factory.kind() == Desk::KIND).then(Arc::<Desk>::default);
+        let factory = desk.clone().map_or(factory, |desk| desk as _);
         let kind = factory.kind();
         let inspection = factory
             .inspect(&settings)
@@ -136,6 +142,15 @@ impl Parts {
             Auth::Auto if takes_accounts || needs_account || is_per_user => {
                 Credentials::Accounts { are_required: needs_account || is_per_user }
             }
+            Auth::OAuth(_) if auth.needs_sign_in() => {
+                auth.credential()?;
+                Credentials::Accounts { are_required: true }
+            }
+            Auth::OAuth(_) if is_per_user => {
+                return Err(Error::config(
+                    "access: with client credentials, there is no account for each user to connect",
+                ));
+            }
             _ if auth.is_static() && (entry.is_some() || is_per_user) => {
                 Credentials::Accounts { are_required: true }
             }
@@ -151,7 +166,9 @@ impl Parts {
         let source = format!("{:.32}", inspection.source);
         // The operator's own spec may name the origin, so there an edited source counts as a move.
         let place = json!([inspection.origins, inspection.origins.is_empty().then_some(&source)]);
-        let binding = Digest::of(&json!([place, access.is_shared()]));
+        // A key that no longer fits the method, such as a variable that was renamed, is no longer sent.
+        let method = auth.is_static().then(|| auth.without_secrets());
+        let binding = Digest::of(&json!([place, access.is_shared(), method]));
         let recipe = Digest::of(&json!([kind, settings, entry.is_none().then_some(slug)]));
         Ok(Configured {
             id: id.into(),
@@ -168,6 +185,7 @@ impl Parts {
             shape: Digest::of(&json!([recipe, slug, connection.policy])),
             connection,
             factory: Arc::clone(&factory),
+            desk,
             settings,
             inspection,
             local: RwLock::default(),
@@ -220,6 +238,7 @@ impl Configured {
     pub(super) fn is_open_to(&self, caller: &Caller) -> bool {
         let tiers = self.connection.tiers.as_ref();
         self.is_assigned_to(&caller.agent)
+            && !(self.connection.changes_configuration && caller.is_from_outside)
             && tiers
                 .is_none_or(|tiers| caller.tier.as_ref().is_some_and(|tier| tiers.contains(tier)))
             && self.entry.as_ref().is_none_or(|entry| entry.is_open_to(&caller.user))
@@ -227,6 +246,25 @@ impl Configured {
 
     pub(super) fn serves(&self, caller: &Caller) -> bool {
         self.connection.enabled && self.is_open_to(caller)
+    }
+
+    /// Refuses a credential that fills other places than the connection names. A variable such as
+    /// `LD_PRELOAD` would otherwise let any user run code on the host.
+    pub(super) fn check_fit(&self, given: &Auth) -> Result<()> {
+        let method = &self.connection.auth;
+        let fits = match method {
+            Auth::Auto => !matches!(given, Auth::Headers(_) | Auth::Query(_) | Auth::Env(_)),
+            method => method.without_secrets() == given.without_secrets(),
+        };
+        let expected = match method {
+            _ if fits => return Ok(()),
+            Auth::Auto => "a bearer token, an API key or basic auth".to_owned(),
+            method if method.is_static() => {
+                json!(method).to_string().replace(Secret::REDACTED, "..")
+            }
+            _ => "a sign-in".to_owned(),
+        };
+        Err(Error::config(format!("auth: this connection takes {expected}, and nothing else")))
     }
 
     /// Whose accounts serve this caller.

@@ -1,6 +1,7 @@
 //! What the prompt says about the connections.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::Configured;
 use super::admission::ACCOUNT_ARGUMENT;
@@ -11,7 +12,10 @@ use crate::view::SEPARATOR;
 /// A source may be long-winded, and the prompt is paid for on every turn.
 const MAX_SOURCE_CHARS: usize = 4000;
 
-pub(super) fn section<'a>(connections: impl Iterator<Item = &'a Offered>) -> String {
+pub(super) fn section<'a>(
+    connections: impl Iterator<Item = &'a Offered>,
+    unconnected: &[Arc<Configured>],
+) -> String {
     let (mut paragraphs, mut labels) = (Vec::new(), HashSet::new());
     for Offered { connection: configured, view, accounts, .. } in connections {
         let Configured { slug, connection, inspection, .. } = &**configured;
@@ -26,6 +30,9 @@ pub(super) fn section<'a>(connections: impl Iterator<Item = &'a Offered>) -> Str
         paragraphs.push(capabilities.collect::<Vec<_>>().join("\n"));
         paragraphs.extend(connection.instructions.as_deref().map(|text| text.trim().to_owned()));
         paragraphs.extend((!accounts.is_empty()).then(|| choices(accounts)));
+        if configured.desk.is_some() && !unconnected.is_empty() {
+            paragraphs.push(waiting(unconnected));
+        }
         let from_source =
             view.inventory().instructions().filter(|_| connection.source_instructions);
         paragraphs.extend(from_source.map(quoted));
@@ -35,6 +42,14 @@ pub(super) fn section<'a>(connections: impl Iterator<Item = &'a Offered>) -> Str
         paragraphs.insert(0, "# Connections".to_owned());
     }
     paragraphs.join("\n\n")
+}
+
+/// They have no tools, so the model would not know that a set-up link can be issued for them.
+fn waiting(connections: &[Arc<Configured>]) -> String {
+    connections.iter().fold("These wait for an account:".to_owned(), |all, it| {
+        let label = one_line(it.connection.label.as_deref().unwrap_or(&it.slug));
+        format!("{all}\n- `{}`, {label}", it.slug)
+    })
 }
 
 fn choices(accounts: &[AccountInfo]) -> String {

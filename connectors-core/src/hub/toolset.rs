@@ -10,8 +10,8 @@ use super::admission::{ACCOUNT_ARGUMENT, Books, Choice, Seat};
 use super::{Configured, Hub, prompt};
 use crate::view::SEPARATOR;
 use crate::{
-    Access, AccountInfo, Caller, Count, Error, ErrorKind, Outcome, Problem, ProblemKind, Result,
-    Status, Tool, ToolCall, View, nearest,
+    Access, AccountInfo, Action, Caller, Count, Error, ErrorKind, Outcome, Problem, ProblemKind,
+    Result, Status, Tool, ToolCall, View, nearest,
 };
 
 /// One caller's tools at one moment. Cheap to clone, and cheap enough to build every turn.
@@ -29,6 +29,8 @@ struct Contents {
     problems: Vec<Problem>,
     /// The connections that the caller has to connect before the agent starts.
     required: Vec<String>,
+    /// The connections that give no tools until an account is connected, which the caller may do.
+    unconnected: Vec<Arc<Configured>>,
 }
 
 /// A connection that gives tools.
@@ -105,9 +107,15 @@ impl Hub {
 
     /// When warm, two store reads: the books, then what they lead to.
     async fn gather(&self, caller: Arc<Caller>, may_discover: bool) -> Result<Toolset> {
-        let books = self.books(&caller).await?;
+        let mut books = self.books(&caller).await?;
+        let mut all = self.all_connections(&books, &caller).await;
+        // An edit between the two reads is no reason to go without a connection for a turn.
+        if all.iter().any(|it| it.as_ref().is_err_and(|it| it.kind() == ErrorKind::Conflict)) {
+            books = self.books(&caller).await?;
+            all = self.all_connections(&books, &caller).await;
+        }
         let (mut contents, mut ready) = (Contents::default(), Vec::new());
-        for found in self.all_connections(&books, &caller).await {
+        for found in all {
             match found {
                 Err(error) => contents
                     .problems
@@ -125,6 +133,9 @@ impl Hub {
                         contents
                             .required
                             .extend((*access == Access::PerUserRequired).then(|| slug.to_string()));
+                        if self.permit(&caller, Action::Account(*access)).is_ok() {
+                            contents.unconnected.push(connection);
+                        }
                     }
                 },
             }
@@ -189,7 +200,8 @@ impl Toolset {
 
     /// A prompt section with the label, purpose, instructions and accounts of each connection that has tools.
     pub fn instructions(&self) -> String {
-        prompt::section(self.contents.offered.iter().filter(|it| it.tools().next().is_some()))
+        let Contents { offered, unconnected, .. } = &*self.contents;
+        prompt::section(offered.iter().filter(|it| it.tools().next().is_some()), unconnected)
     }
 
     /// What a person should know: broken connections, missing accounts, held-back tools, policy that matches nothing.

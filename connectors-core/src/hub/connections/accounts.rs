@@ -8,6 +8,7 @@ use crate::auth::{Auth, Credential};
 use crate::digest::random;
 use crate::hub::admission::{Books, Seat, no_connection};
 use crate::hub::configured::{Configured, Credentials};
+use crate::hub::inventories::head_key;
 use crate::{AccountInfo, Action, Caller, Error, ErrorKind, Result, nearest};
 
 const MAX_ACCOUNTS: usize = 20;
@@ -74,10 +75,10 @@ impl Connections<'_> {
                 "this connection names no origin, so it needs an account of its own",
             ));
         }
-        self.vault(person, &connection, account)
-            .read()
-            .await?
-            .ok_or_else(|| no_account(account))?;
+        let opened = self.vault(person, &connection, account).read().await?;
+        if let Held::Static(auth) = opened.ok_or_else(|| no_account(account))?.held {
+            connection.check_fit(&auth)?;
+        }
         self.enter(person, &connection, info).await.map(|()| info.clone())
     }
 
@@ -88,7 +89,8 @@ impl Connections<'_> {
             return Err(no_account(account));
         }
         self.release(person, &connection.holder(person), &connection.id, |id, _| id == account)
-            .await
+            .await?;
+        self.hub.shelf(person).remove_all(&head_key(&connection, account)).await
     }
 
     /// A connection whose accounts `person` may change.
@@ -118,10 +120,16 @@ impl Connections<'_> {
         connection: &Arc<Configured>,
         account: &NewAccount,
     ) -> Result<(AccountInfo, Held)> {
+        connection.check_fit(&account.auth)?;
         let credential = Some(account.auth.credential()?).filter(|it| !it.is_empty());
         let credential = credential.ok_or_else(|| Error::config("auth: give a key or a token"))?;
         let info =
             account_for(books, connection, account.label.as_deref(), account.purpose.as_deref())?;
+        // The key would reach every origin of that sign-in, and its tokens would never be revoked.
+        let replaced = self.vault(person, connection, &info.id).read().await.ok().flatten();
+        if replaced.is_some_and(|it| matches!(it.held, Held::Tokens(_))) {
+            return Err(Error::config("this account is a sign-in; remove it, or give a new label"));
+        }
         let seat =
             Seat { connection: Arc::clone(connection), account: info.id.clone(), holder: None };
         self.probe(person, &seat, Some(credential)).await?;
@@ -164,6 +172,11 @@ impl Connections<'_> {
             &[],
         );
         let others = anywhere.read().await.ok().flatten().map(|opened| opened.origins);
+        if others.is_none() {
+            // The wallet comes first, so that a crash leaves no credential that a disconnect would miss.
+            let unfinished = AccountInfo { needs_attention: true, ..info.clone() };
+            self.enter(person, connection, &unfinished).await?;
+        }
         vault.replace(held, &others.unwrap_or_default()).await?;
         self.enter(person, connection, info).await
     }
@@ -186,6 +199,7 @@ impl Connections<'_> {
             && books.roster.live().all(|entry| *entry.id != *connection.id)
         {
             self.release(person, &holder, &connection.id, |_, _| true).await?;
+            self.forget(person, &connection.id).await?;
             return Err(no_connection(&connection.slug));
         }
         Ok(())
@@ -209,11 +223,8 @@ pub(in crate::hub) fn account_for(
     label: Option<&str>,
     purpose: Option<&str>,
 ) -> Result<AccountInfo> {
-    if label.iter().chain(&purpose).any(|text| text.chars().count() > MAX_TEXT_CHARS) {
-        return Err(Error::config(format!(
-            "a label or a purpose has at most {MAX_TEXT_CHARS} characters"
-        )));
-    }
+    check_length("label", label)?;
+    check_length("purpose", purpose)?;
     let accounts: Vec<_> = books.accounts(connection).collect();
     let existing = match (label, accounts.as_slice()) {
         (None, []) => None,
@@ -238,6 +249,13 @@ pub(in crate::hub) fn account_for(
         purpose: purpose.or(existing.and_then(|it| it.purpose.as_deref())).map(str::to_owned),
         needs_attention: false,
     })
+}
+
+pub(super) fn check_length(name: &str, text: Option<&str>) -> Result<()> {
+    match text.is_some_and(|text| text.chars().count() > MAX_TEXT_CHARS) {
+        true => Err(Error::config(format!("{name}: give at most {MAX_TEXT_CHARS} characters"))),
+        false => Ok(()),
+    }
 }
 
 fn no_account(id: &str) -> Error {

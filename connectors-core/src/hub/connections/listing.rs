@@ -24,8 +24,10 @@ pub struct Listed {
     pub access: Access,
     /// Whether it is offered at all.
     pub enabled: bool,
-    /// Whether it can run for this person. [`Status::remedy`] names what clears it.
+    /// Whether it can run for this person.
     pub status: Status,
+    /// The action that clears the status.
+    pub remedy: Option<&'static str>,
     /// Whether this person is invited to connect an account, and has not.
     pub is_suggested: bool,
     /// The accounts that serve this person.
@@ -48,11 +50,13 @@ impl Connections<'_> {
                     let entry = error.connection().and_then(|slug| books.roster.get(slug));
                     let listed =
                         entry.and_then(|it| self.outline(it, person, Status::NeedsAttention));
-                    listed.map(|it| Listed { problem: Some(error.message().to_owned()), ..it })
+                    let problem = Some(error.message().to_owned());
+                    let remedy = Some("have the operator fix the problem, or disconnect it");
+                    listed.map(|it| Listed { problem, remedy, ..it })
                 }
             });
         }
-        let ended = books.roster.entries.iter().filter(|entry| entry.is_disconnected);
+        let ended = books.roster.entries.iter().filter(|entry| !entry.is_live());
         listed.extend(ended.filter_map(|entry| self.outline(entry, person, Status::Disconnected)));
         Ok(listed)
     }
@@ -67,12 +71,7 @@ impl Connections<'_> {
         self.hub.0.lifecycle.permits(person, Action::Edit(access))
     }
 
-    pub(super) fn describe(
-        &self,
-        books: &Books,
-        connection: &Configured,
-        person: &Caller,
-    ) -> Option<Listed> {
+    fn describe(&self, books: &Books, connection: &Configured, person: &Caller) -> Option<Listed> {
         let Configured { slug, access, entry, connection: data, .. } = connection;
         let may_edit = self.may_edit(person, *access);
         let is_own = entry.as_ref().is_some_and(|entry| entry.creator == person.user);
@@ -87,6 +86,7 @@ impl Connections<'_> {
             access: *access,
             enabled: data.enabled,
             status,
+            remedy: status.remedy(),
             is_suggested: status == Status::SetupRequired
                 && access.is_per_user()
                 && connection.serves(person),
@@ -108,6 +108,7 @@ impl Connections<'_> {
             access: entry.access,
             enabled: false,
             status,
+            remedy: status.remedy(),
             is_suggested: false,
             accounts: Vec::new(),
             connection: None,

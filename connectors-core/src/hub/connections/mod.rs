@@ -2,10 +2,15 @@
 
 mod accounts;
 mod disconnect;
+mod links;
 mod listing;
+mod patch;
 mod save;
 
 pub use accounts::NewAccount;
+pub(super) use accounts::account_for;
+pub(super) use links::Desk;
+pub use links::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing};
 pub use listing::Listed;
 
 use super::Hub;
@@ -18,7 +23,7 @@ use crate::{Action, Caller, Error, ErrorKind, Result};
 /// between agents. [`Lifecycle`](crate::Lifecycle) decides who may do what.
 #[derive(Debug, Clone, Copy)]
 pub struct Connections<'a> {
-    hub: &'a Hub,
+    pub(super) hub: &'a Hub,
 }
 
 impl Hub {

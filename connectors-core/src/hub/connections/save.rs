@@ -4,24 +4,36 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use super::accounts::check_length;
+use super::patch::{check_secrets_stay, patched};
 use super::{Connections, Listed, NewAccount};
-use crate::auth::{Auth, Secret};
-use crate::connection::{Body, Entry, Roster, slug};
+use crate::accounts::Holder;
+use crate::auth::Auth;
+use crate::connection::{Body, Entry, Roster, Stage, slug};
 use crate::digest::random_id;
 use crate::hub::admission::{Choice, NO_ACCOUNT, Seat, no_connection};
 use crate::hub::configured::{Configured, Credentials};
-use crate::{Access, Action, Caller, Connection, Error, ErrorKind, Limits, Result, parse_settings};
+use crate::store::key;
+use crate::{Access, AccountInfo, Action, Caller, Connection, Error, ErrorKind, Result};
 
 /// Every call reads the roster, so it has to stay small. Disconnected entries make room.
 const MAX_CONNECTIONS: usize = 200;
 
 /// A connection on its way into the store.
-struct Draft {
+struct Draft<'a> {
     connection: Connection,
-    /// What it replaces.
-    previous: Option<Arc<Configured>>,
+    /// What it replaces, and the patch that made the difference.
+    previous: Option<(&'a Configured, &'a Value)>,
     /// Whether it is saved without being tried, to get its account later.
     is_deferred: bool,
+    /// Its first account, if that is not in its auth.
+    account: Option<NewAccount>,
+}
+
+impl Draft<'_> {
+    fn new(connection: Connection) -> Self {
+        Self { connection, previous: None, is_deferred: false, account: None }
+    }
 }
 
 impl Connections<'_> {
@@ -35,11 +47,20 @@ impl Connections<'_> {
         person: &Caller,
         connection: impl Into<Connection>,
     ) -> Result<Listed> {
-        self.save(
-            person,
-            Draft { connection: connection.into(), previous: None, is_deferred: false },
-        )
-        .await
+        self.save(person, Draft::new(connection.into())).await
+    }
+
+    /// [`create`](Self::create) with a first account. Gives the slug and that account.
+    pub(super) async fn create_with(
+        &self,
+        person: &Caller,
+        connection: Connection,
+        account: NewAccount,
+    ) -> Result<(String, AccountInfo)> {
+        let draft = Draft { account: Some(account), ..Draft::new(connection) };
+        let Listed { slug, mut accounts, .. } = self.save(person, draft).await?;
+        let account = accounts.pop().ok_or_else(|| no_connection(&slug))?;
+        Ok((slug, account))
     }
 
     /// Saves a connection before its credential, as [`SetupRequired`](crate::Status::SetupRequired). Nothing is sent.
@@ -49,15 +70,20 @@ impl Connections<'_> {
         connection: impl Into<Connection>,
     ) -> Result<Listed> {
         let connection = connection.into();
-        if connection.auth.has_secret() || connection.auth == Auth::None {
+        let auth = &connection.auth;
+        if !(*auth == Auth::Auto
+            || auth.needs_sign_in()
+            || (auth.is_static() && !auth.has_secret()))
+        {
             return Err(Error::config("auth: there is no credential to wait for; use `create`"));
         }
-        self.save(person, Draft { connection, previous: None, is_deferred: true }).await
+        self.save(person, Draft { is_deferred: true, ..Draft::new(connection) }).await
     }
 
     /// Applies a JSON merge patch (RFC 7396) to a saved connection. A masked value keeps what is stored.
     ///
-    /// Changed settings are tried first. A move to another origin detaches every account.
+    /// Changed settings are tried first. A move to another origin detaches every account, and
+    /// needs each secret in the settings to be given again.
     pub async fn patch(&self, person: &Caller, slug: &str, patch: &Value) -> Result<Listed> {
         let (previous, _) = self.hub.find(person, slug).await?;
         if previous.entry.is_none() {
@@ -70,7 +96,8 @@ impl Connections<'_> {
         self.hub.permit(person, Action::Edit(previous.access))?;
         let connection =
             patched(&previous.connection, patch).map_err(|error| error.with_connection(slug))?;
-        self.save(person, Draft { connection, previous: Some(previous), is_deferred: false }).await
+        let previous = Some((&*previous, patch));
+        self.save(person, Draft { previous, ..Draft::new(connection) }).await
     }
 
     /// Turns a saved connection on or off, from the next call on any replica.
@@ -78,9 +105,11 @@ impl Connections<'_> {
         self.patch(person, slug, &json!({ "enabled": enabled })).await
     }
 
-    async fn save(&self, person: &Caller, draft: Draft) -> Result<Listed> {
-        let Draft { mut connection, previous, is_deferred } = draft;
-        let (hub, previous) = (self.hub, previous.as_deref());
+    async fn save(&self, person: &Caller, draft: Draft<'_>) -> Result<Listed> {
+        let Draft { mut connection, previous, is_deferred, account } = draft;
+        let (hub, (previous, patch)) = (self.hub, previous.unzip());
+        // It goes into the roster.
+        check_length("label", connection.label.as_deref())?;
         let access = connection.access.ok_or_else(|| {
             Error::config("access: choose private, shared_hidden, shared_locked, per_user or per_user_required")
         })?;
@@ -88,8 +117,10 @@ impl Connections<'_> {
             hub.permit(person, Action::Create(access))?;
         }
         // The method stays with the connection, and the credential goes to an account.
-        let given = connection.auth.has_secret().then(|| NewAccount::new(connection.auth.clone()));
-        connection.auth = connection.auth.without_secrets();
+        let in_auth =
+            connection.auth.has_secret().then(|| NewAccount::new(connection.auth.clone()));
+        let given = account.or(in_auth);
+        connection.auth = connection.auth.without_credential();
         if given.is_some() {
             hub.permit(person, Action::Account(access))?;
         }
@@ -100,9 +131,13 @@ impl Connections<'_> {
             matches!(it.credentials, Credentials::Accounts { are_required: true })
         });
         let mut needs_account = is_deferred
+            || given.is_some()
             || (needed && previous.is_some_and(|it| it.connection.auth == connection.auth));
         let configured =
             Arc::new(hub.0.parts.tenants(&entry, connection.clone(), needs_account)?);
+        if let Some((previous, patch)) = previous.zip(patch) {
+            check_secrets_stay(previous, &configured, patch)?;
+        }
         entry.claims = configured.claims().cloned();
         self.place(person, &mut Roster::clone(&books.roster), &entry, &configured, previous)?;
         let shown = configured.connection.masked();
@@ -128,9 +163,11 @@ impl Connections<'_> {
                 match self.probe(person, &seat, None).await {
                     // That is an answer too: the source is there, and wants an account.
                     Err(error)
-                        if error.kind() == ErrorKind::Unauthorized
-                            && seat.holder.is_none()
-                            && connection.auth != Auth::None =>
+                        if matches!(
+                            error.kind(),
+                            ErrorKind::Unauthorized | ErrorKind::SignInRequired
+                        ) && seat.holder.is_none()
+                            && matches!(configured.credentials, Credentials::Accounts { .. }) =>
                     {
                         needs_account = true;
                     }
@@ -181,7 +218,8 @@ impl Connections<'_> {
             return Ok(Entry { label, access, revision, creator, ..entry });
         }
         let is_taken = |slug: &str| {
-            self.hub.operators(person, slug).is_some() || roster.live().any(|it| it.slug == slug)
+            self.hub.operators(person, slug).is_some()
+                || roster.get(slug).is_some_and(|it| it.stage != Stage::Ended)
         };
         Ok(Entry {
             // No slug starts with a digit, so no id is the operator's.
@@ -193,7 +231,7 @@ impl Connections<'_> {
             access,
             claims: None,
             revision,
-            is_disconnected: false,
+            stage: Stage::Live,
         })
     }
 
@@ -207,7 +245,7 @@ impl Connections<'_> {
         previous: Option<&Configured>,
     ) -> Result<()> {
         let expected = previous.and_then(|previous| previous.entry.as_ref());
-        if roster.live().find(|it| it.slug == entry.slug) != expected {
+        if roster.get(&entry.slug).filter(|it| it.stage != Stage::Ended) != expected {
             return Err(Error::new(
                 ErrorKind::Conflict,
                 "somebody changed the connections meanwhile; try again",
@@ -217,7 +255,7 @@ impl Connections<'_> {
             self.hub.0.connections.values().filter(|it| it.is_assigned_to(&person.agent));
         let saved = roster
             .live()
-            .filter(|it| it.id != entry.id)
+            .filter(|it| it.id != entry.id && it.shares_a_user_with(entry))
             .map(|it| (it.slug.as_str(), it.claims.as_ref()));
         let mut others = operators.map(|it| (&*it.slug, it.claims())).chain(saved);
         others.try_for_each(|(slug, claims)| configured.check_apart_from(slug, claims))?;
@@ -229,7 +267,7 @@ impl Connections<'_> {
         roster.entries.retain(|it| it.slug != entry.slug);
         if roster.entries.len() >= MAX_CONNECTIONS {
             let ended =
-                roster.entries.iter().position(|it| it.is_disconnected).ok_or_else(|| {
+                roster.entries.iter().position(|it| it.stage == Stage::Ended).ok_or_else(|| {
                     Error::new(
                         ErrorKind::LimitExceeded,
                         format!("an agent has at most {MAX_CONNECTIONS} saved connections"),
@@ -264,37 +302,20 @@ impl Connections<'_> {
         next: &Configured,
     ) -> Result<()> {
         let entry = previous.entry.as_ref().ok_or_else(|| no_connection(&previous.slug))?;
-        self.hub.shelf(person).remove(&entry.body_key(&person.agent)).await?;
-        if previous.binding != next.binding {
-            self.release_everywhere(person, &next.id, Some(&next.binding)).await?;
+        let shelf = self.hub.shelf(person);
+        shelf.remove(&entry.body_key(&person.agent)).await?;
+        let takes_none = matches!(next.credentials, Credentials::Given(_));
+        if takes_none || (&previous.binding, previous.access) != (&next.binding, next.access) {
+            let is_useless = |holder: &Holder, binding: &str| {
+                takes_none
+                    || binding != next.binding
+                    || (next.access == Access::Private && *holder != next.holder(person))
+            };
+            self.release_everywhere(person, &next.id, is_useless).await?;
+        }
+        if previous.source != next.source {
+            shelf.remove_all(&key(&["accepted", &previous.id, &previous.source, ""])).await?;
         }
         Ok(())
-    }
-}
-
-fn patched(connection: &Connection, patch: &Value) -> Result<Connection> {
-    let limits = Limits::default();
-    if !patch.is_object() || crate::policy::is_deeper_than(patch, limits.max_depth) {
-        return Err(Error::config(format!(
-            "a patch is a JSON object, at most {} levels deep",
-            limits.max_depth
-        )));
-    }
-    let (mut merged, mut patch) = (Secret::exposing(|| json!(connection)), patch.clone());
-    drop_masked(&mut patch);
-    // Merged key by key, two methods would make one value that is neither.
-    let method = |of: &Value| of.get("auth")?.as_object()?.keys().next().cloned();
-    if method(&patch).is_some_and(|new| Some(new) != method(&merged)) {
-        json_patch::merge(&mut merged, &json!({ "auth": null }));
-    }
-    json_patch::merge(&mut merged, &patch);
-    parse_settings(&merged)
-}
-
-/// What a form sends back unchanged is no change.
-fn drop_masked(patch: &mut Value) {
-    if let Value::Object(map) = patch {
-        map.retain(|_, value| value != Secret::REDACTED);
-        map.values_mut().for_each(drop_masked);
     }
 }
