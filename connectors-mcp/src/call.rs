@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use connectors_core::{Context, Error, ErrorKind, Output, Result, Step};
+use connectors_core::{Context, Error, ErrorKind, Output, Plan, Result};
 use serde_json::{Map, Value, json};
 
+use crate::input::{Resumed, Round};
 use crate::link::{Failure, Reply, describe, may_have_run};
 use crate::listing::Manner;
+use crate::open_call::{OpenCall, Turn};
 use crate::session::{Request, Session};
-use crate::task;
+use crate::task::Task;
 
 /// How often a server may say "ask again, with this state".
 const MAX_ROUNDS: u32 = 10;
@@ -18,46 +20,37 @@ pub(crate) async fn run(
     cx: &Context,
     session: &Session,
     manner: Manner,
-    step: &Step,
+    plan: &Plan,
 ) -> Result<Output> {
-    let mut state = None;
+    let step = plan.step()?;
+    let mut params = match plan.resumption().map(Round::resume).transpose()? {
+        None => Map::new(),
+        Some(Resumed::Call(answers)) => answers,
+        Some(Resumed::Task { id, responses }) => {
+            return Box::pin(Task::update(cx, &session.channel, id, responses)).await;
+        }
+        Some(Resumed::Declined) => {
+            return Ok(Output::failed("the user did not visit the page that the tool needs"));
+        }
+    };
     for round in 0..MAX_ROUNDS {
-        let mut params = Map::new();
         params.insert("name".into(), step.operation.id().into());
         params.insert("arguments".into(), step.arguments.clone().into());
         params.extend(manner.as_task.then(|| ("task".into(), json!({}))));
-        params.extend(state.take().map(|state| ("requestState".into(), state)));
         let request = Request {
             mirrors: manner.mirrors.clone(),
             progress: cx.progress().cloned(),
             ..Request::new("tools/call", params.into())
         };
-
-        let result = match session.channel.request(request).await {
-            Ok(result) => result,
-            failed if round == 0 => return output(failed),
-            failed => return output(failed).map_err(may_have_run),
+        let turn = OpenCall::start(cx, &session.channel, request, None).follow().await;
+        params = match if round == 0 { turn? } else { turn.map_err(may_have_run)? } {
+            Turn::Over(output) => return Ok(output),
+            Turn::Task(task) => return Box::pin(task.follow(cx, &session.channel)).await,
+            Turn::Again(next) => next.params(&[]),
         };
-        if let Some(task) = task::Task::started_by(&result) {
-            return Box::pin(task.follow(cx, &session.channel)).await.map_err(may_have_run);
-        }
-        if result.get("resultType").is_none_or(|kind| kind != "input_required") {
-            return output(Ok(result));
-        }
-        let asks = result
-            .get("inputRequests")
-            .and_then(Value::as_object)
-            .is_some_and(|asks| !asks.is_empty());
-        state = Some(result.get("requestState").filter(|_| !asks).ok_or_else(needs_input)?.clone());
         tokio::time::sleep(ROUND_WAIT * round).await;
     }
     Err(Error::new(ErrorKind::Upstream, format!("the tool gave no result in {MAX_ROUNDS} rounds")))
-}
-
-pub(crate) fn needs_input() -> Error {
-    let message =
-        "the tool asks for input from a person or a model, which this client does not give";
-    Error::new(ErrorKind::Upstream, message)
 }
 
 /// What the model gets. A JSON-RPC error is the tool's own "no", and no reason to try again.

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 
 use crate::call;
 use crate::listing::Listing;
+use crate::open_call::HeldCall;
 use crate::session::{Approach, Server, Session, Target};
 
 pub(crate) struct McpConnector {
@@ -172,11 +173,15 @@ impl Connector for McpConnector {
     }
 
     async fn execute(&self, cx: &Context, plan: &Plan) -> Result<Output> {
-        let step = plan.step()?;
+        if let Some(resumption) = plan.resumption()
+            && let Some(held) = resumption.take_held::<HeldCall>()
+        {
+            return Box::pin(held.resume(&resumption.answers)).await;
+        }
         // Only `current` opens a session, because the hub has to see a new session's tools first.
         let open =
             self.open.read().clone().filter(|open| !open.session.is_over()).ok_or_else(gone)?;
-        call::run(cx, &open.session, open.listing.manner(step.operation.id()), step).await
+        call::run(cx, &open.session, open.listing.manner(plan.step()?.operation.id()), plan).await
     }
 
     async fn close(&self) {

@@ -29,8 +29,10 @@ mod config;
 mod connector;
 mod credentials;
 mod factory;
+mod input;
 mod link;
 mod listing;
+mod open_call;
 #[cfg(feature = "server")]
 mod server;
 mod session;

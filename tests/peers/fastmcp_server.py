@@ -9,6 +9,7 @@ from typing import Annotated
 from fastmcp import Context, FastMCP
 from fastmcp.exceptions import ToolError
 from fastmcp.server.dependencies import get_http_headers
+from mcp_types import ElicitRequest, ElicitRequestFormParams, ElicitResult, InputRequiredResult
 from pydantic import Field
 
 server = FastMCP("fastmcp-peer")
@@ -47,6 +48,24 @@ async def await_cancellation() -> str:
     """Returns once a call of `wait` has been cancelled."""
     await cancelled.wait()
     return "cancelled"
+
+
+@read
+async def greet_in_mid_call(context: Context) -> str:
+    """Asks for a name while the call is open, as before 2026-07-28."""
+    answer = await context.elicit("Who?", str)
+    return f"Hello, {answer.data}" if answer.action == "accept" else "Hello"
+
+
+@read
+def greet_in_rounds(context: Context) -> str | InputRequiredResult:
+    """Asks for a name with an input-required result."""
+    answer = (context.input_responses or {}).get("name")
+    if isinstance(answer, ElicitResult) and answer.content:
+        return f"{context.request_state}, {answer.content['value']}"
+    schema = {"type": "object", "properties": {"value": {"type": "string"}}}
+    ask = ElicitRequest(params=ElicitRequestFormParams(message="Who?", requested_schema=schema))
+    return InputRequiredResult(input_requests={"name": ask}, request_state="Hello")
 
 
 def main() -> None:

@@ -130,7 +130,7 @@ impl Message {
                     Some(id) if id.to_string().len() + method.len() > MAX_ECHO_BYTES => {
                         return None;
                     }
-                    Some(id) => Event::Request { id, method },
+                    Some(id) => Event::Request { id, method, params: self.params, during: None },
                     None => Event::Notice { method, params: self.params },
                 });
             }

@@ -57,8 +57,8 @@ pub(crate) struct Outgoing<'a> {
 pub(crate) enum Event {
     /// The end of one of our requests. A server that could not read the request gives no id.
     Reply { id: Option<i64>, reply: Reply },
-    /// The server asks something of us.
-    Request { id: RequestId, method: String },
+    /// The server asks something of us. Only Streamable HTTP can tell `during` which of our requests.
+    Request { id: RequestId, method: String, params: Value, during: Option<i64> },
     /// The server tells us something.
     Notice { method: String, params: Value },
     /// Notices may have been missed.

@@ -232,8 +232,10 @@ impl Server {
 async fn relay(id: i64, mut events: Vec<Event>, reporter: &Reporter) -> bool {
     let mut answered = false;
     for event in &mut events {
-        if let Event::Reply { id: replied, .. } = event {
-            answered |= *replied.get_or_insert(id) == id;
+        match event {
+            Event::Reply { id: replied, .. } => answered |= *replied.get_or_insert(id) == id,
+            Event::Request { during, .. } => *during = Some(id),
+            _ => {}
         }
     }
     reporter.report(events).await;

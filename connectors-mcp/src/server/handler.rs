@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use connectors_core::{Caller, Hub, Output, Progress, ToolCall};
+use connectors_core::{Caller, Hub, Outcome, Progress, Result, ToolCall};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, DiscoverResult, ErrorData, Implementation,
     InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams,
@@ -14,6 +14,7 @@ use rmcp::{RoleServer, ServerHandler};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 
+use super::waiting::Relay;
 use super::wire;
 
 /// How long the handshake waits for connections, whose instructions it carries.
@@ -44,10 +45,10 @@ impl Handler {
         Some(toolset.instructions()).filter(|text| !text.is_empty())
     }
 
-    async fn call(&self, call: ToolCall, request: &Request) -> Output {
+    async fn call(&self, call: ToolCall, request: &Request) -> Result<Outcome> {
         let caller = Arc::clone(&self.caller);
         let Some(token) = request.meta.get_progress_token() else {
-            return self.hub.call(caller, call).await.into();
+            return self.hub.call(caller, call).await;
         };
         // `None` marks the end, so that all progress is written before the result.
         let (queue, mut queued) = mpsc::channel::<Option<Progress>>(MAX_QUEUED_PROGRESS);
@@ -63,7 +64,7 @@ impl Handler {
                 _ = request.peer.notify_progress(wire::progress(token.clone(), progress)).await;
             }
         };
-        tokio::join!(run, forward).0.into()
+        tokio::join!(run, forward).0
     }
 }
 
@@ -108,9 +109,18 @@ impl ServerHandler for Handler {
         params: CallToolRequestParams,
         request: Request,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = ToolCall::new(params.name, params.arguments.unwrap_or_default().into());
-        let output = until_cancelled(&request, self.call(call, &request)).await?;
-        Ok(wire::result(output, request.protocol_version().as_ref()).into())
+        let relay = Relay { hub: &self.hub, caller: &self.caller, request: &request };
+        let work = async {
+            let result = match &params.request_state {
+                Some(id) => relay.repeated(id, params.input_responses.as_ref()).await,
+                None => {
+                    let arguments = params.arguments.unwrap_or_default().into();
+                    self.call(ToolCall::new(params.name, arguments), &request).await
+                }
+            };
+            relay.finish(result).await
+        };
+        until_cancelled(&request, work).await
     }
 }
 

@@ -1,6 +1,7 @@
 //! The gateway: one caller's tools, served as an MCP server.
 
 mod handler;
+mod waiting;
 mod wire;
 
 use std::convert::Infallible;
@@ -17,8 +18,9 @@ use self::handler::Handler;
 
 /// Serves a hub's tools to MCP clients, in every [`Revision`](crate::Revision).
 ///
-/// Each call takes the hub's whole pipeline. One that is refused, fails or waits for approval comes
-/// back as a flagged result, which the model can act on.
+/// Each call takes the hub's whole pipeline. One that is refused, fails or waits for approval or a
+/// sign-in comes back as a flagged result, which the model can act on. A source's question is put to
+/// the client as an elicitation.
 ///
 /// ```no_run
 /// use connectors_core::{Caller, Hub, Source};

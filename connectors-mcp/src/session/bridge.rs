@@ -19,12 +19,14 @@ use rmcp::model::{
     ServerJsonRpcMessage, ServerRequest, ServerResult,
 };
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::channel::Exchange;
-use super::{LISTEN, State};
+use super::questions::Response;
+use super::{Ask, Asker, LISTEN, State};
 use crate::Revision;
+use crate::input::ELICIT;
 use crate::link::{self, Event, Failure, Link, Outgoing, Reply};
 
 /// How long after a refused handshake the probe may still be answered.
@@ -130,6 +132,12 @@ impl<L: Link> Bridge<L> {
                 (Some(id), Some(request.request.method().to_owned()))
             }
             JsonRpcMessage::Notification(notice) => {
+                if let Some(Response { id, result }) = notice.notification.extensions_mut().remove()
+                {
+                    self.askers(None).iter().for_each(|asker| asker.answered(&id));
+                    let answer = json!({"jsonrpc": "2.0", "id": id, "result": result});
+                    return Ok(self.send_plain(serde_json::to_vec(&answer)?, None, None));
+                }
                 // rmcp takes a late hello for a handshake, which that revision does not have.
                 if matches!(notice.notification, ClientNotification::InitializedNotification(_))
                     && self.revision.as_ref().is_some_and(|revision| !revision.has_initialize())
@@ -146,14 +154,38 @@ impl<L: Link> Bridge<L> {
             }
             JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_) => (None, None),
         };
-        Ok(self.link.send(Outgoing {
-            body: serde_json::to_vec(&message)?,
-            id,
-            method: method.as_deref(),
-            params: &Value::Null,
-            mirrors: &[],
-            revision: self.revision.as_ref(),
-        }))
+        Ok(self.send_plain(serde_json::to_vec(&message)?, id, method.as_deref()))
+    }
+
+    fn send_plain(&mut self, body: Vec<u8>, id: Option<i64>, method: Option<&str>) -> Sending {
+        let (params, revision) = (&Value::Null, self.revision.as_ref());
+        self.link.send(Outgoing { body, id, method, params, mirrors: &[], revision })
+    }
+
+    /// The calls under way, or only the one with this id.
+    fn askers(&self, only: Option<i64>) -> Vec<&Asker> {
+        let calls = self.pending.iter().filter(|(id, _)| only.is_none_or(|only| only == **id));
+        calls.filter_map(|(_, call)| call.exchange.request.asker.as_ref()).collect()
+    }
+
+    /// Passes a question to its call. Any other request goes to rmcp, which refuses all but a ping.
+    fn requested(
+        &self,
+        method: String,
+        ask: Ask,
+        during: Option<i64>,
+    ) -> Option<ServerJsonRpcMessage> {
+        let id = ask.id.clone();
+        if method == ELICIT
+            && Asker::among(self.askers(during), &ask).is_some_and(|call| call.put(ask))
+        {
+            return None;
+        }
+        let request = match method.as_str() {
+            "ping" => ServerRequest::PingRequest(PingRequest::default()),
+            _ => ServerRequest::CustomRequest(CustomRequest::new(method, None)),
+        };
+        Some(JsonRpcMessage::request(request, id))
     }
 
     async fn next_event(&mut self) -> Event {
@@ -317,13 +349,8 @@ impl<L: Link> rmcp::transport::Transport<RoleClient> for Bridge<L> {
                         }
                     }
                 }
-                Event::Request { id, method } => {
-                    let request = match method.as_str() {
-                        "ping" => ServerRequest::PingRequest(PingRequest::default()),
-                        // We declare no capability, so rmcp answers "method not found".
-                        _ => ServerRequest::CustomRequest(CustomRequest::new(method, None)),
-                    };
-                    Some(JsonRpcMessage::request(request, id))
+                Event::Request { id, method, params, during } => {
+                    self.requested(method, Ask { id, params }, during)
                 }
                 Event::Notice { method, params } => self.notice(&method, &params),
                 Event::Gap => {

@@ -14,7 +14,7 @@ use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::State;
+use super::{Asker, State};
 use crate::link::{Mirror, Reply};
 
 /// How long the server gets to take a cancellation.
@@ -26,11 +26,13 @@ pub(crate) struct Request {
     pub params: Value,
     pub mirrors: Option<Arc<[Mirror]>>,
     pub progress: Option<ProgressSink>,
+    /// Set for a call, during which the server may have questions.
+    pub asker: Option<Asker>,
 }
 
 impl Request {
     pub(crate) fn new(method: &'static str, params: Value) -> Self {
-        Self { method, params, mirrors: None, progress: None }
+        Self { method, params, mirrors: None, progress: None, asker: None }
     }
 }
 
@@ -42,7 +44,7 @@ pub(super) struct Exchange {
 }
 
 pub(crate) struct Channel {
-    peer: Peer<RoleClient>,
+    pub(super) peer: Peer<RoleClient>,
     pub(super) state: Arc<State>,
     /// Kept because a future may be dropped outside the runtime.
     runtime: Handle,

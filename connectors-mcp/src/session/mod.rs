@@ -2,6 +2,7 @@
 
 mod bridge;
 mod channel;
+mod questions;
 mod start;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -20,6 +21,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 pub(crate) use self::channel::{Channel, Request};
+pub(crate) use self::questions::{Ask, Asker, Unanswered};
 pub(crate) use self::start::{Approach, Server, Target};
 use crate::link::Process;
 

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use connectors_core::{Context, Error, ErrorKind, Result};
+use connectors_core::{Context, Error, ErrorKind, Limits, Result};
 use parking_lot::Mutex;
 use rmcp::model::{
-    ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, TASKS_EXTENSION_ID,
+    ClientCapabilities, ClientConfig, ElicitationCapability, Implementation, ProtocolVersion,
+    TASKS_EXTENSION_ID,
 };
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt};
 use serde_json::Map;
@@ -147,7 +148,7 @@ impl Server {
             }
             _ => (ClientLifecycleMode::Initialize, None),
         };
-        let client = client(self.revision.unwrap_or(Revision::V2025_11_25));
+        let client = client(self.revision.unwrap_or(Revision::V2025_11_25), cx.limits());
 
         let state = Arc::new(State::new(cx.watcher()));
         let bridge = Bridge::new(link, Arc::clone(&state), patience);
@@ -174,9 +175,12 @@ impl Server {
 }
 
 /// How we describe ourselves. `revision` is the one that `initialize` asks for.
-fn client(revision: Revision) -> ClientConfig {
+fn client(revision: Revision, limits: &Limits) -> ClientConfig {
     let mut capabilities = ClientCapabilities::default();
     capabilities.extensions = Some([(TASKS_EXTENSION_ID.to_owned(), Map::new())].into());
+    capabilities.elicitation = (limits.max_questions > 0).then(|| {
+        ElicitationCapability::new().with_form(Default::default()).with_url(Default::default())
+    });
     let info = Implementation::new("connectors", env!("CARGO_PKG_VERSION"));
     ClientConfig::new(capabilities, info).with_protocol_version(revision.version())
 }

@@ -209,7 +209,7 @@ async fn pings_are_answered_and_other_requests_refused() {
         let fake = Fake::new(OLD).on("work", |request| {
             let ask =
                 |method| json!({"jsonrpc": "2.0", "id": method, "method": method, "params": {}});
-            vec![ask("ping"), ask("elicitation/create"), reply(request, text("done"))]
+            vec![ask("ping"), ask("roots/list"), reply(request, text("done"))]
         });
         let client = Client::new(fake.serve(wire).await).await;
         client.work().await.unwrap();
@@ -217,7 +217,7 @@ async fn pings_are_answered_and_other_requests_refused() {
         let answer =
             |id: &str| fake.seen("answer").into_iter().find(|answer| answer["id"] == id).unwrap();
         assert_eq!(answer("ping")["result"], json!({}));
-        assert_eq!(answer("elicitation/create")["error"]["code"], -32601);
+        assert_eq!(answer("roots/list")["error"]["code"], -32601);
     }
 }
 
@@ -237,7 +237,7 @@ async fn rounds_without_questions_are_repeated_within_a_bound() {
     fake.answers("echo", json!({"resultType": "input_required", "requestState": "again"}));
     assert_fails(client.call("echo", json!({})).await, ErrorKind::Upstream, "in 10 rounds");
 
-    let asks = json!({"name": {"method": "elicitation/create"}});
+    let asks = json!({"name": {"method": "roots/list"}});
     fake.answers(
         "echo",
         json!({"resultType": "input_required", "requestState": "s", "inputRequests": asks}),

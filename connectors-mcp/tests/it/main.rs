@@ -10,9 +10,13 @@
 mod calls;
 #[cfg(unix)]
 mod children;
+#[cfg(feature = "server")]
+mod gateway;
 mod http;
 mod listings;
+mod questions;
 mod sessions;
 mod settings;
+mod sign_ins;
 mod support;
 mod tasks;

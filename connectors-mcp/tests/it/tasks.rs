@@ -3,9 +3,10 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::http::StatusCode;
-use connectors_core::ErrorKind;
+use connectors_core::{Answer, Caller, ErrorKind, Outcome, Output, ToolCall};
 use serde_json::{Value, json};
 
+use crate::questions::form;
 use crate::support::*;
 
 fn task(status: &str) -> Value {
@@ -67,6 +68,30 @@ async fn a_task_that_ends_badly_says_how() {
         "too slow",
     );
     assert_has(work(task("input_required")).await.unwrap_err(), "asks for input");
+}
+
+#[tokio::test]
+async fn a_task_s_question_is_answered_on_a_new_session() {
+    let asks = json!({"q": {"method": "elicitation/create", "params": form("Who?")}});
+    let asking = ending("input_required", "inputRequests", asks);
+    let fake = server(NEW, asking.clone()).answers("tasks/update", json!({}));
+    let Client { hub, tools } = Client::new(fake.serve(Wire::Json).await).await;
+    let asked = tools.call(ToolCall::new("s__work", json!({}))).await.unwrap();
+    let Outcome::NeedsInput(question) = asked else { panic!("{asked:?}") };
+    hub.shutdown().await;
+
+    // The first poll after the answer still lists the question.
+    let polls = AtomicUsize::new(0);
+    fake.on("tasks/get", move |request| match polls.fetch_add(1, Ordering::SeqCst) {
+        0 => vec![reply(request, asking.clone())],
+        _ => vec![reply(request, ending("completed", "result", text("done")))],
+    });
+    hub.answer(&Caller::local(), &question.id, Answer::Decline).await.unwrap();
+    assert_eq!(Output::from(hub.resume(Caller::local(), &question.id).await).to_text(), "done");
+    let update = &fake.seen("tasks/update")[0];
+    assert_eq!(update["params"]["inputResponses"], json!({"q": {"action": "decline"}}));
+    assert_eq!(update["headers"]["mcp-name"], "t1");
+    assert_eq!((fake.count("work"), fake.count("tasks/cancel")), (1, 0));
 }
 
 #[tokio::test]

@@ -17,6 +17,8 @@ live_tests!(
         progress_arrives_in_order,
         a_dropped_call_leaves_the_session_usable,
         a_task_is_polled_to_its_end,
+        a_question_in_mid_call_is_answered,
+        a_question_of_a_task_is_answered,
         meets_the_contract,
     ] for stdio = Wire::Stdio, http = Wire::Http, sse = Wire::Sse
 );
@@ -93,6 +95,24 @@ async fn the_check_names_the_transport(wire: Wire) {
     };
     assert!(trace.contains(transport) && trace.contains("revision 2025-11-25"), "{trace}");
     assert_eq!(trace.contains("HTTP+SSE"), wire == Wire::Sse, "{trace}");
+}
+
+async fn a_question_in_mid_call_is_answered(wire: Wire) {
+    let server = Everything::start(wire).await;
+    let client = server.client().await;
+    let asked = client.call("trigger-elicitation-request", json!({})).await.unwrap();
+    assert_echoes(&client).await;
+    let output = done(client.answer(&asked, json!({"name": "Ann Other"})).await);
+    assert!(output.to_text().contains("Name: Ann Other"), "{output:?}");
+}
+
+async fn a_question_of_a_task_is_answered(wire: Wire) {
+    let server = Everything::start(wire).await;
+    let client = server.client().await;
+    let query = json!({"topic": "python", "ambiguous": true});
+    let asked = client.call("simulate-research-query", query).await.unwrap();
+    let output = done(client.answer(&asked, json!({"interpretation": "snake"})).await);
+    assert!(output.to_text().contains("snake"), "{output:?}");
 }
 
 async fn every_sort_of_content_comes_through(wire: Wire) {

@@ -7,10 +7,10 @@ use serde_json::json;
 use tokio::process::Command;
 
 use super::python_program;
-use crate::support::{Listener, live_tests, peer};
+use crate::support::{Listener, done, live_tests, peer};
 
 live_tests!(
-    [results_and_refusals_come_through, a_dropped_call_is_cancelled, calls_work_after_a_restart, meets_the_contract]
+    [results_and_refusals_come_through, a_dropped_call_is_cancelled, calls_work_after_a_restart, a_question_is_answered, meets_the_contract]
     for newest = None, handshake = Some(Revision::V2025_11_25)
 );
 
@@ -34,6 +34,14 @@ async fn requests_are_stateless_and_carry_routing_headers() {
     assert_eq!(headers["mcp-name"], "headers");
     assert_eq!(headers["mcp-param-region"], "eu-west");
     assert_eq!(headers.get("mcp-session-id"), None);
+}
+
+async fn a_question_is_answered(revision: Option<Revision>) {
+    let (server, mcp) = start(revision).await;
+    let client = server.client(mcp).await;
+    let tool = if revision.is_some() { "greet_in_mid_call" } else { "greet_in_rounds" };
+    let asked = client.call(tool, json!({})).await.unwrap();
+    assert_eq!(done(client.answer(&asked, json!({"value": "Ann"})).await).to_text(), "Hello, Ann");
 }
 
 async fn results_and_refusals_come_through(revision: Option<Revision>) {

@@ -79,6 +79,13 @@ impl Client {
         in_time("the resumed call", self.hub.resume(Caller::local(), &pending.id)).await
     }
 
+    /// Fills in the form of a call that has to be asking, and resumes it.
+    pub(crate) async fn answer(&self, asking: &Outcome, form: Value) -> Result<Outcome> {
+        let Outcome::NeedsInput(question) = asking else { panic!("{asking:?} asks nothing") };
+        self.hub.answer(&Caller::local(), &question.id, Answer::Accept(form)).await.unwrap();
+        in_time("the resumed call", self.hub.resume(Caller::local(), &question.id)).await
+    }
+
     /// What a fresh check of the connection did, a step on each line.
     pub(crate) async fn trace(&self) -> String {
         let check = self.hub.check_connection(self.tools.caller(), Self::SLUG);

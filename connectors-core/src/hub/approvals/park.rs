@@ -73,7 +73,14 @@ impl Parking<'_> {
         let ticket = match ticket {
             Some(ticket) if ticket.held.is_some() => return Err(error),
             Some(ticket) => ticket,
-            None => fresh.insert(Ticket::new(caller, call)?),
+            None => {
+                // Ahead of the sign-in, which is a record too.
+                let count = quota::ids(hub.shelf(caller), caller).await?.len();
+                if let Err(full) = quota::check(count, limits) {
+                    return Err(error.map_message(|why| format!("{why}; also, {full}")));
+                }
+                fresh.insert(Ticket::new(caller, call)?)
+            }
         };
         let id = ticket.waiting.id.clone();
         let Authorization { url, expires_at, .. } =

@@ -23,17 +23,22 @@ fn slots_key(caller: &Caller) -> String {
 pub(super) async fn ids(shelf: Shelf<'_>, caller: &Caller) -> Result<Vec<String>> {
     let slots = shelf.get::<Slots>(&slots_key(caller)).await?;
     let mut slots: Vec<_> = slots.into_iter().flat_map(|(slots, _)| slots).collect();
+    slots.retain(|(_, expiry)| expiry.0 > SystemTime::now());
     slots.sort_by_key(|(_, expiry)| expiry.0);
     Ok(slots.into_iter().map(|(id, _)| id).collect())
 }
 
+/// Refuses one more call beside `count` that wait.
+pub(super) fn check(count: usize, limits: &Limits) -> Result<()> {
+    let (what, most) = ("the number of this user's waiting calls", limits.max_waiting_calls);
+    if count < most { Ok(()) } else { Err(Limits::exceeded(what, "max_waiting_calls", most)) }
+}
+
 /// Takes a slot, or extends the one that the call has.
 pub(super) async fn reserve(shelf: Shelf<'_>, waiting: &Waiting, limits: &Limits) -> Result<()> {
-    let most = limits.max_waiting_calls;
     edit(shelf, &waiting.caller, |slots| {
-        if !slots.contains_key(&waiting.id) && slots.len() >= most {
-            let what = "the number of this user's calls that wait for a person";
-            return Err(Limits::exceeded(what, "max_waiting_calls", most));
+        if !slots.contains_key(&waiting.id) {
+            check(slots.len(), limits)?;
         }
         slots.insert(waiting.id.clone(), Expiry(waiting.expires_at));
         Ok(())

@@ -52,7 +52,7 @@ impl Fake {
         }
     }
 
-    /// Scripts a method or a tool. No messages means no answer.
+    /// Scripts a method, a tool or `answer`. No messages means no answer.
     pub(crate) fn on(
         &self,
         name: &'static str,
@@ -102,9 +102,9 @@ impl Fake {
     pub(super) fn handle(&self, message: &Value) -> Vec<Value> {
         let mut entry = message.clone();
         entry.as_object_mut().unwrap().entry("method").or_insert("answer".into());
-        self.seen.lock().push(entry);
+        self.seen.lock().push(entry.clone());
         let scripts = self.scripts.lock().clone();
-        if let Some(messages) = scripts.iter().find_map(|script| script(message)) {
+        if let Some(messages) = scripts.iter().find_map(|script| script(&entry)) {
             return messages;
         }
         let (Some(_), Some(method)) = (message.get("id"), message["method"].as_str()) else {
