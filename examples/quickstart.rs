@@ -1,7 +1,10 @@
-//! Calls an MCP server and an OpenAPI service under a policy: `cargo run --example quickstart`.
+//! Calls an MCP server, an OpenAPI service and a GraphQL endpoint under a policy:
+//! `cargo run --example quickstart`.
 //!
-//! The MCP server is this same program, started again with `--serve`. The service runs inside it.
+//! The MCP server is this same program, started again with `--serve`. The others run inside it.
 
+#[path = "servers/library.rs"]
+mod library;
 #[path = "servers/notes.rs"]
 mod notes;
 #[path = "servers/shop.rs"]
@@ -26,10 +29,15 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The key goes where the spec says. Loopback is refused unless the operator allows it.
     let address = shop::start().await?;
     let api = OpenApi::url(format!("http://{address}/openapi.yaml"));
+
+    // The schema comes from introspection. A field can be denied at any depth.
+    let endpoint = library::start().await?;
+    let books = GraphQl::new(format!("http://{endpoint}/graphql"));
     let hub = Hub::builder()
-        .network(Network::default().allow(address.to_string()))
+        .network(Network::default().allow(address.to_string()).allow(endpoint.to_string()))
         .add("notes", server.with_policy(rules))
         .add("shop", api.read_only().with_auth(Auth::api_key(shop::KEY)))
+        .add("library", books.with_policy(Rules::default().deny("Book.borrower")))
         .build()?;
 
     let ada = Caller::new("acme", "assistant", "ada");
@@ -67,6 +75,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let order = json!({"operation": "getOrder", "path": {"id": 1843}});
     let reply = tools.call(ToolCall::new("shop__execute", order)).await?;
     println!("executed  {}", Output::from(reply).to_text());
+
+    let graphql = |query| ToolCall::new("library__graphql_execute", json!({"query": query}));
+    let book = tools.call(graphql("{ book(isbn: 1843) { title } }")).await?;
+    println!("queried   {}", Output::from(book).to_text());
+
+    let private = tools.call(graphql("{ book(isbn: 1843) { title: borrower } }")).await;
+    println!("refused   {}", private.err().ok_or("the field was not refused")?);
 
     hub.shutdown().await;
     Ok(())

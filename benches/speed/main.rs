@@ -1,9 +1,13 @@
 //! The benchmarks, each beside its baseline: `cargo bench [FILTER]`.
 
 mod calls;
+mod gate;
 mod import;
 mod measure;
 mod recall;
+#[cfg(feature = "postgres-store")]
+mod scale;
+mod schema;
 mod search;
 mod server;
 mod toolsets;
@@ -28,7 +32,13 @@ async fn main() -> Result {
         ("calls/small", Box::pin(calls::small())),
         ("calls/large", Box::pin(calls::large())),
         ("calls/concurrent", Box::pin(calls::concurrent())),
+        ("graphql/gate", Box::pin(gate::speed())),
         ("import/first-search", Box::pin(import::first_search())),
+        #[cfg(feature = "postgres-store")]
+        ("scale/tenants", Box::pin(scale::tenants())),
+        ("schema/first-search", Box::pin(schema::first_search())),
+        ("schema/recall", Box::pin(schema::recall())),
+        ("schema/size", Box::pin(schema::size())),
         ("search/speed", Box::pin(search::speed())),
         ("search/size", Box::pin(search::size())),
         ("search/recall/restbench", Box::pin(recall::restbench())),

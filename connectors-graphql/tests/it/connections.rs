@@ -1,10 +1,13 @@
 //! Settings, schemas, credentials and replies.
 
 use std::fs;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use connectors_core::auth::Auth;
+use connectors_core::auth::{Auth, AuthStrategy, Credential};
 use connectors_core::testing::ConnectorContract;
-use connectors_core::{ConnectorFactory as _, ErrorKind, Limits, Source as _};
+use connectors_core::{
+    Caller, ConnectorFactory as _, ErrorKind, Hub, Limits, Result, Source as _, async_trait,
+};
 use connectors_graphql::{GraphQl, GraphQlFactory};
 use serde_json::json;
 
@@ -90,6 +93,32 @@ async fn each_credential_is_sent_and_scrubbed() {
         let sent = format!("{} {:?}", seen.uri, seen.headers);
         assert!(sent.contains(expected), "{sent}");
     }
+}
+
+#[tokio::test]
+async fn a_strategy_is_refreshed_after_a_401() {
+    #[derive(Debug, Default)]
+    struct Vault(AtomicBool);
+
+    #[async_trait]
+    impl AuthStrategy for Vault {
+        async fn credential(&self, _: &Caller, _: &str) -> Result<Credential> {
+            Credential::bearer(if self.0.load(Ordering::SeqCst) { "fresh" } else { "stale" })
+        }
+
+        async fn refresh(&self, _: &Caller, _: &str, _: &Credential) -> Result<bool> {
+            Ok(!self.0.swap(true, Ordering::SeqCst))
+        }
+    }
+
+    let server = Server::start().await;
+    let hub = Hub::builder().network(server.network()).auth_strategy("vault", Vault::default());
+    let hub = hub.add("shop", server.source().with_auth(Auth::strategy("vault"))).build().unwrap();
+    let shop = Shop { server, hub, caller: Caller::local() };
+    shop.server.reply(401, "");
+    ran(shop.run(ME).await);
+    let sent = shop.server.take().into_iter().map(|it| it.headers["authorization"].clone());
+    assert_eq!(Vec::from_iter(sent), ["Bearer stale", "Bearer fresh"]);
 }
 
 #[tokio::test]
