@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # Sourced, after cache.sh. Runs a PostgreSQL server on loopback for as long as the script does.
 
-# start_postgres [SETTING=VALUE]...: starts a server in a temporary folder, on a free port. It exports
+# start_postgres: starts a server in a temporary folder, on a free port. It exports
 #   POSTGRES_URL     the superuser's URL, with the database `postgres` as its last part
 #   POSTGRES_BIN     the folder of psql and the other programs
 #   POSTGRES_FOLDER  holds `ca.pem`, which signed the server's certificate for `localhost` and
@@ -39,7 +39,7 @@ start_postgres() {
             "host all all 127.0.0.1/32 scram-sha-256" >data/pg_hba.conf
         printf '%s\n' "listen_addresses='127.0.0.1'" "port=$port" "unix_socket_directories=''" fsync=off \
             ssl=on "ssl_ca_file='../ca.pem'" "ssl_cert_file='../server.pem'" "ssl_key_file='../server.key'" \
-            "$@" >>data/postgresql.conf
+            >>data/postgresql.conf
         ./ctl start || { cat log >&2 && exit 1; }
     )
 }
