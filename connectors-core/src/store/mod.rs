@@ -7,6 +7,8 @@ pub(crate) mod epoch_ms;
 mod keyring;
 mod memory;
 mod seal;
+#[cfg(test)]
+mod tests;
 mod typed;
 
 use std::fmt::Debug;

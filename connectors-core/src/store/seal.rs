@@ -61,25 +61,55 @@ impl Shelf<'_> {
         record: &Record,
     ) -> Result<(T, Value)> {
         let sealed: Sealed = decode(&record.value)?;
-        Ok((decode(&self.unseal(key, &sealed)?)?, sealed.context))
+        // The parser's own message could quote a secret.
+        let value = decode(&self.unseal(key, &sealed)?)
+            .map_err(|_| refusal("holds something that this build cannot read"))?;
+        Ok((value, sealed.context))
     }
 
     /// Seals anew whatever is under another key than the current one, and says how many records that was.
+    ///
+    /// A record that does not open keeps no other from its turn, and is reported at the end.
     pub(crate) async fn reseal(self) -> Result<usize> {
-        let (current, mut count) = (self.storage.keyring.current()?, 0);
+        let (mut count, mut stuck) = (0, Vec::new());
         let mut pages = self.pages("");
         while let Some(page) = pages.next().await? {
             for (key, record) in page {
-                let Ok(old) = decode::<Sealed>(&record.value) else { continue };
-                if old.key != current.id() {
-                    let new = self.seal(&key, old.context.clone(), &self.unseal(&key, &old)?)?;
-                    // The version stays, since the content does: a writer that holds it is not overtaken.
-                    let record = Record { value: encode(&new)?.into(), ..record };
-                    count += usize::from(self.replace(&key, record).await?);
+                match self.resealed(&key, record) {
+                    Ok(None) => {}
+                    Ok(Some(record)) => count += usize::from(self.keep(&key, record).await?),
+                    Err(error) => stuck.push(format!("{key}: {error}")),
                 }
             }
         }
-        Ok(count)
+        let Some(first) = stuck.first() else { return Ok(count) };
+        let message = format!("{count} resealed, {} left as they were; {first}", stuck.len());
+        Err(Error::new(ErrorKind::Store, message))
+    }
+
+    /// The record under the current key, if it is under another.
+    fn resealed(self, key: &str, record: Record) -> Result<Option<Record>> {
+        let Ok(old) = decode::<Sealed>(&record.value) else { return Ok(None) };
+        if old.key == self.storage.keyring.current()?.id() {
+            return Ok(None);
+        }
+        let plain = self.unseal(key, &old)?;
+        // The version stays, since the content does: a writer that holds it is not overtaken.
+        Ok(Some(Record { value: encode(&self.seal(key, old.context, &plain)?)?.into(), ..record }))
+    }
+
+    /// Stores a resealed record, and says whether that was still needed.
+    async fn keep(self, key: &str, record: Record) -> Result<bool> {
+        if self.replace(key, record).await? {
+            return Ok(true);
+        }
+        // The writer that came first may not have the new key as its current one yet.
+        Self::until_written(|| async move {
+            let newer = self.record(key).await?.map(|record| self.resealed(key, record));
+            let Some(record) = newer.transpose()?.flatten() else { return Ok(Some(false)) };
+            Ok(self.replace(key, record).await?.then_some(true))
+        })
+        .await
     }
 
     fn seal(self, key: &str, context: Value, plain: &[u8]) -> Result<Sealed> {
@@ -99,8 +129,6 @@ impl Shelf<'_> {
     }
 
     fn unseal(self, key: &str, sealed: &Sealed) -> Result<Zeroizing<Vec<u8>>> {
-        let refusal =
-            |reason: &str| Error::new(ErrorKind::Store, format!("a sealed record {reason}"));
         if sealed.version != VERSION {
             return Err(refusal("has a newer format; upgrade to a build that reads it"));
         }
@@ -120,6 +148,10 @@ impl Shelf<'_> {
     fn associated_data(self, key: &str, context: &Value) -> String {
         Digest::of(&json!([VERSION, self.tenant, key, context])).to_string()
     }
+}
+
+fn refusal(reason: &str) -> Error {
+    Error::new(ErrorKind::Store, format!("a sealed record {reason}"))
 }
 
 fn cipher(key: &Key) -> XChaCha20Poly1305 {
