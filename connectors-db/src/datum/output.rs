@@ -1,0 +1,116 @@
+//! From a cell to JSON that no reader rounds.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use indexmap::IndexMap;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{Datum, decimal};
+use crate::Type;
+
+/// Past this, a double no longer holds every integer.
+const MAX_EXACT: u64 = 1 << 53;
+
+impl Datum {
+    /// Never fails: a cell that does not fit its type, as SQLite allows, comes back as it is.
+    pub(crate) fn into_json(self, ty: &Type) -> Value {
+        match (self, ty) {
+            (Self::Null, _) => Value::Null,
+            (Self::List(items), _) => {
+                let item = if let Type::Array(item) = ty { item } else { ty };
+                items.into_iter().map(|each| each.into_json(item)).collect()
+            }
+            (Self::Boolean(value), _) => value.into(),
+            (Self::Int(value @ (0 | 1)), Type::Boolean) => (value == 1).into(),
+            (Self::Int(value), Type::Decimal { scale }) => padded(value.to_string(), *scale),
+            (Self::Float(value), Type::Decimal { scale }) if value.is_finite() => {
+                padded(value.to_string(), *scale)
+            }
+            (Self::Int(value), _) => integer(value),
+            (Self::Float(value), _) => float(value),
+            (Self::Bytes(bytes), _) => BASE64.encode(bytes).into(),
+            (Self::Text(text), _) => from_text(text, ty),
+        }
+    }
+}
+
+fn from_text(text: String, ty: &Type) -> Value {
+    let read = match ty {
+        Type::Int | Type::BigInt => text.parse().ok().map(integer),
+        Type::Float => text.parse().ok().map(float),
+        Type::Boolean => text.parse::<bool>().ok().map(Value::from),
+        // The first pass refuses what is not JSON, or nests too deep for the second.
+        Type::Json => serde_json::from_str::<Value>(&text).ok().and_then(|_| exact(&text)),
+        Type::Timestamp | Type::Instant if text.as_bytes().get(10) == Some(&b' ') => {
+            Some(text.replacen(' ', "T", 1).into())
+        }
+        _ => None,
+    };
+    read.unwrap_or(Value::String(text))
+}
+
+fn integer(value: i64) -> Value {
+    if value.unsigned_abs() > MAX_EXACT { value.to_string().into() } else { value.into() }
+}
+
+fn float(value: f64) -> Value {
+    match value {
+        f64::INFINITY => "Infinity".into(),
+        f64::NEG_INFINITY => "-Infinity".into(),
+        _ if value.is_nan() => "NaN".into(),
+        _ => value.into(),
+    }
+}
+
+/// SQLite keeps 2.50 as 2.5, where the other engines give every digit of the scale.
+fn padded(text: String, scale: Option<u8>) -> Value {
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+    match usize::from(scale.unwrap_or_default()) {
+        0 => text.into(),
+        scale => format!("{whole}.{fraction:0<scale$}").into(),
+    }
+}
+
+/// Stored JSON, in which a number that a double would change is a string.
+fn exact(text: &str) -> Option<Value> {
+    let text = text.trim();
+    match text.bytes().next()? {
+        b'[' => {
+            let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
+            items.into_iter().map(|item| exact(item.get())).collect()
+        }
+        b'{' => {
+            let entries: IndexMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+            entries.into_iter().map(|(key, item)| Some((key, exact(item.get())?))).collect()
+        }
+        b'-' | b'0'..=b'9' => Some(text.parse().map_or_else(|_| fraction(text), integer)),
+        _ => serde_json::from_str(text).ok(),
+    }
+}
+
+fn fraction(text: &str) -> Value {
+    let same = text.parse::<f64>().ok().filter(|it| decimal(text) == Some(it.to_string()));
+    same.map_or_else(|| text.into(), Value::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn no_number_is_rounded() {
+        assert_eq!(integer(1 << 53), json!(9_007_199_254_740_992_i64));
+        assert_eq!(integer(-(1 << 53) - 1), json!("-9007199254740993"));
+        let price = Type::Decimal { scale: Some(2) };
+        assert_eq!(Datum::Float(2.5).into_json(&price), json!("2.50"));
+        let stored =
+            r#"{"id": 9007199254740993, "n": [1, 0.10, 0.12345678901234567890], "s": "1"}"#;
+        assert_eq!(
+            Datum::Text(stored.into()).into_json(&Type::Json),
+            json!({"id": "9007199254740993", "n": [1, 0.1, "0.12345678901234567890"], "s": "1"})
+        );
+    }
+}
