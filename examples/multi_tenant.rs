@@ -65,7 +65,7 @@ async fn main() -> Result<(), Failure> {
     for person in [&ada, &bob] {
         let reply = Output::from(second.call(person.clone(), me()).await?).to_text();
         assert!(reply.contains(&format!("{}@example.com", person.user)));
-        println!("as {}    {reply}", person.user);
+        println!("as {}    {}", person.user, reply.replace("\n\n", " "));
     }
 
     // A write waits in the store.
@@ -81,7 +81,7 @@ async fn main() -> Result<(), Failure> {
     second.decide(&ada, &pending.id, Decision::Approve).await?;
     let reply = Output::from(second.resume(bob, &pending.id).await?).to_text();
     assert!(reply.contains("bob@example.com"));
-    println!("resumed   {reply}");
+    println!("resumed   {}", reply.replace("\n\n", " "));
 
     second.shutdown().await;
     Ok(())
