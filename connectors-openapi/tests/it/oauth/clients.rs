@@ -86,6 +86,38 @@ async fn the_hosts_client_serves_tenants_only_where_it_says() {
 }
 
 #[tokio::test]
+async fn an_account_that_reaches_a_tenants_origin_never_gets_the_hosts_client() {
+    let (issuer, other) = (Issuer::start().await, Issuer::start().await);
+    let host = OAuthClient::new(CALLBACK).with_client(RegisteredClient::new(&issuer.url, "hosts"));
+    let auth = oauth(json!({"issuer": issuer.url, "quirks": {"omit_resource": true}}));
+    let hub = builder(&[&issuer, &other]).oauth(host);
+    let hub = hub.add("api", api(&issuer).with_auth(auth.clone())).build().unwrap();
+    let slug = save(&hub, api(&other).with_auth(auth)).await;
+    let account = sign_in(&hub, &slug).await.account.id;
+    let plain = SignInOptions::default;
+    for (options, expected) in [
+        (plain(), "hosts"),
+        (plain().with_also([slug]), "registered"),
+        (plain().with_account(account), "registered"),
+    ] {
+        let begun = hub.connections().begin_sign_in(&Caller::local(), "api", options).await;
+        assert_eq!(param(&begun.unwrap().url, "client_id").unwrap(), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_forgotten_client_is_registered_again() {
+    let issuer = Issuer::start().await;
+    let hub = hub(&issuer, api(&issuer));
+    sign_in(&hub, "api").await;
+    issuer.state().access.clear();
+    let refusal = (http::StatusCode::UNAUTHORIZED, json!({"error": "invalid_client"}));
+    issuer.state().answers.insert("/token", refusal);
+    waiting(call(&hub).await);
+    assert_eq!(issuer.requests("/register").len(), 2);
+}
+
+#[tokio::test]
 async fn a_saved_secret_is_write_only_can_be_rotated_and_follows_no_move() {
     let (issuer, other) = (Issuer::start().await, Issuer::start().await);
     let (hub, owner) = (builder(&[&issuer, &other]).build().unwrap(), Caller::local());

@@ -41,7 +41,7 @@ pub(super) struct State {
 pub(super) struct Issuer {
     pub url: String,
     state: Arc<Mutex<State>>,
-    /// While a test holds this, the token endpoint's replies wait.
+    /// While a test holds this, replies to a refresh wait.
     pub gate: Arc<RwLock<()>>,
     task: JoinHandle<()>,
 }
@@ -67,8 +67,9 @@ impl Issuer {
         let serve = move |uri: Uri, headers, body: Bytes| async move {
             let form = || json!(BTreeMap::from_iter(form_urlencoded::parse(&body)));
             let params = serde_json::from_slice(&body).unwrap_or_else(|_| form());
+            let is_refresh = params["grant_type"] == "refresh_token";
             let reply = shared.lock().answer(Request { path: uri.path().into(), headers, params });
-            if uri.path() == "/token" {
+            if is_refresh {
                 drop(held.read().await);
             }
             reply

@@ -197,16 +197,14 @@ async fn a_dead_grant_needs_attention_until_the_next_sign_in() {
 }
 
 #[tokio::test]
-async fn a_dead_grant_does_not_flag_a_credential_that_came_meanwhile() {
+async fn a_dead_grant_does_not_flag_a_sign_in_that_came_meanwhile() {
     let scene = Scene::new().await;
     scene.issuer.state().refresh.clear();
     let gate = scene.issuer.gate.write().await;
     let task = scene.refreshing().await;
-    scene.issuer.state().access.push("canary-access-7".into());
-    let key = connectors_core::NewAccount::new(Auth::bearer("canary-access-7"));
-    scene.hubs[1].connections().connect(&Caller::local(), "api", key).await.unwrap();
+    sign_in(&scene.hubs[1], "api").await;
     drop(gate);
-    assert_eq!((token(task.await.unwrap()), scene.status().await), (7, Status::Ready));
+    assert_eq!((token(task.await.unwrap()), scene.status().await), (2, Status::Ready));
 }
 
 #[tokio::test]
