@@ -25,12 +25,16 @@ pub(crate) async fn run(
     } else {
         terminal::print(&reports.iter().map(describe).collect::<Vec<_>>().join("\n")).await?;
     }
-    Ok(if reports.iter().all(Report::is_reachable) { Status::Done } else { Status::Failed })
+    Ok(if reports.iter().all(is_working) { Status::Done } else { Status::Failed })
+}
+
+fn is_working(report: &Report) -> bool {
+    !report.problems.iter().any(problems::is_fatal)
 }
 
 fn describe(report: &Report) -> String {
     let Report { connection, kind, count, .. } = report;
-    let verdict = match report.is_reachable() {
+    let verdict = match is_working(report) {
         true => format!("ok, {} of {} tools", count.enabled, count.total),
         false => "failed".to_owned(),
     };

@@ -50,6 +50,7 @@ async fn login(project: &Project, verdict: &str) -> Run {
 async fn a_call_waits_for_a_sign_in_that_then_lasts_sealed_and_through_rotation() {
     let project = project().await;
     project.run(&["tools"]).await.exits(1).notes("`connectors login web`");
+    project.run(&["check"]).await.exits(1).prints("`connectors login web`");
     let call = ["call", "web__echo", r#"{"text": "hi"}"#, "--json"];
     let waiting = project.run(&call).await.exits(3).notes("`connectors login web`").json();
     assert_eq!(waiting["needs"], "sign_in");
