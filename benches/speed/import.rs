@@ -4,18 +4,17 @@
 
 use std::path::Path;
 use std::process::Command;
-use std::time::Instant;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use connectors::openapi::OpenApi;
 
-use crate::measure::{input, verdict};
+use crate::measure::{input, memory, verdict};
 use crate::{Result, search};
 
 const SIDE: &str = "BENCH_IMPORT_SIDE";
 const ROUNDS: usize = 9;
 
-/// Milliseconds, and the MiB by which the process's peak grew.
+/// Milliseconds of CPU on all threads, and the MiB by which the process's peak grew.
 type Cost = [f64; 2];
 
 pub(crate) async fn first_search() -> Result {
@@ -66,23 +65,28 @@ fn spawn(side: &str, spec: &Path) -> Result<Cost> {
 /// Makes one run and prints its cost, if that is what this process was started for.
 pub(crate) async fn run_from_env() -> Result<bool> {
     let (Ok(side), Some(spec)) = (env::var(SIDE), env::args_os().nth(1)) else { return Ok(false) };
-    let (before, start) = (peak()?, Instant::now());
+    let (before, start) = (memory("VmHWM")?, cpu()?);
     // Neither side is timed while it frees its memory.
     let elapsed = if side == "hub" {
         let tools = search::open(OpenApi::file(spec)).await?;
         search::search(&tools, "list the members of a team", 5).await?;
-        start.elapsed()
+        cpu()? - start
     } else {
         let _parsed: openapiv3::OpenAPI = serde_json::from_str(&fs::read_to_string(spec)?)?;
-        start.elapsed()
+        cpu()? - start
     };
-    println!("{:?}", [elapsed.as_secs_f64() * 1e3, peak()? - before]);
+    println!("{:?}", [elapsed, memory("VmHWM")? - before]);
     Ok(true)
 }
 
-/// In MiB. Only Linux has this file.
-fn peak() -> Result<f64> {
-    let status = fs::read_to_string("/proc/self/status")?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no peak")?;
-    Ok(line.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
+/// In milliseconds, on Linux. Unlike the clock, it leaves out what else the machine is doing.
+fn cpu() -> Result<f64> {
+    // This brings the running thread's count up to date.
+    thread::yield_now();
+    let mut nanos = 0.0;
+    for task in fs::read_dir("/proc/self/task")? {
+        let counts = fs::read_to_string(task?.path().join("schedstat"))?;
+        nanos += counts.split(' ').next().unwrap_or_default().parse::<f64>()?;
+    }
+    Ok(nanos / 1e6)
 }

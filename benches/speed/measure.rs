@@ -72,6 +72,13 @@ pub(crate) fn input(variable: &str) -> Option<PathBuf> {
     path
 }
 
+/// A figure such as `VmRSS` for this process, in MiB. Only Linux has this file.
+pub(crate) fn memory(field: &str) -> Result<f64> {
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field)).ok_or("no such figure")?;
+    Ok(line.trim_matches(|c: char| !c.is_ascii_digit()).parse::<f64>()? / 1024.0)
+}
+
 async fn time(runs: u32, run: &impl AsyncFn() -> Result) -> Result<Duration> {
     let start = Instant::now();
     for _ in 0..runs {
