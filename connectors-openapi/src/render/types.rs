@@ -14,6 +14,9 @@ const GROUPS: [&str; 5] = ["path", "query", "headers", "cookies", "body"];
 /// How deep schemas are followed, which bounds the stack.
 const MAX_NESTING: usize = 48;
 
+/// About the fewest bytes that a property with its type takes besides its name.
+const TYPED: usize = ": null, ".len();
+
 /// A type as text.
 pub(super) struct Rendered {
     pub(super) text: String,
@@ -194,7 +197,17 @@ impl Renderer<'_> {
         if is_far || self.open.iter().any(|(open, _)| open == name) {
             return self.mention(name);
         }
-        let written = self.scope.resolve(name, |schema| {
+        // A reply's type that is too wide to show more than its properties' names need not be read.
+        let Scope { spec, role, hidden, own, .. } = self.scope;
+        let is_too_wide =
+            |names: &[&str]| names.iter().map(|it| it.len() + TYPED).sum::<usize>() > self.room;
+        let may_skim = role == Role::Reply && hidden.is_empty() && own.is_none();
+        let skimmed = may_skim.then(|| spec.skim(name, is_too_wide)).flatten();
+        if skimmed.is_some() && self.detail.typed != (false, false) {
+            return None;
+        }
+        let scope = self.scope;
+        let mut write = |schema: &Value| {
             let parts = ["properties", "items", "allOf", "anyOf", "oneOf", "$ref"];
             if !may_open && parts.iter().any(|it| schema.get(it).is_some()) {
                 return self.mention(name);
@@ -203,7 +216,11 @@ impl Renderer<'_> {
             let written = self.schema(schema, place);
             self.open.pop();
             written
-        });
+        };
+        let written = match skimmed {
+            Some(schema) => Some(write(&schema)),
+            None => scope.resolve(name, write),
+        };
         written.unwrap_or_else(|| Some(Union::default()))
     }
 
@@ -293,7 +310,7 @@ impl Renderer<'_> {
         });
         // Giving up now saves reading the types of what cannot fit.
         let least = |it: &Property<'_>| {
-            it.name.len() + if self.is_typed(it, place) { ": null, ".len() } else { ", ".len() }
+            it.name.len() + if self.is_typed(it, place) { TYPED } else { ", ".len() }
         };
         if properties.iter().map(least).sum::<usize>() > self.room {
             return None;

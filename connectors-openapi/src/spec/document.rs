@@ -7,12 +7,13 @@ use std::sync::{Arc, OnceLock};
 
 use bytes::Bytes;
 use connectors_core::{Error, Result, text};
-use indexmap::IndexMap;
 use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use url::Url;
+
+use super::FastMap;
 
 pub(super) const METHODS: [&str; 9] =
     ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
@@ -29,8 +30,10 @@ pub(super) struct Document {
 pub(super) struct Node {
     /// Empty if the first pass went inside it.
     span: Range<usize>,
-    members: OnceLock<Arc<IndexMap<Box<str>, Node>>>,
+    members: OnceLock<Arc<Members>>,
 }
+
+type Members = FastMap<Box<str>, Node>;
 
 /// A node, with the document that it is in.
 #[derive(Clone, Copy)]
@@ -116,6 +119,11 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// Whether `word` stands anywhere in it, or may.
+    pub(super) fn mentions(self, word: &str) -> bool {
+        self.node.span.is_empty() || memchr::memmem::find(self.json(), word.as_bytes()).is_some()
+    }
+
     pub(super) fn is_object(self) -> bool {
         self.json().first().map_or_else(|| !self.index().is_empty(), |first| *first == b'{')
     }
@@ -132,7 +140,7 @@ impl<'a> Part<'a> {
         self.document.json.get(self.node.span.clone()).unwrap_or_default()
     }
 
-    fn index(self) -> &'a IndexMap<Box<str>, Node> {
+    fn index(self) -> &'a Members {
         self.node.members.get_or_init(|| {
             let indexer = Indexer { json: &self.document.json, level: Level::Last };
             indexer.run(self.json()).unwrap_or_default().members.into_inner().unwrap_or_default()
@@ -184,8 +192,8 @@ impl Indexer<'_> {
     }
 }
 
-impl From<IndexMap<Box<str>, Node>> for Node {
-    fn from(mut members: IndexMap<Box<str>, Node>) -> Self {
+impl From<Members> for Node {
+    fn from(mut members: Members) -> Self {
         members.shrink_to_fit();
         Self { span: 0..0, members: Arc::new(members).into() }
     }
@@ -215,7 +223,7 @@ impl<'de> Visitor<'de> for Indexer<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
-        let mut members = IndexMap::new();
+        let mut members = Members::default();
         while let Some(key) = map.next_key::<Box<str>>()? {
             let node = match self.level.inside(&key) {
                 Some(level) => map.next_value_seed(Self { level, ..self })?,
@@ -227,7 +235,7 @@ impl<'de> Visitor<'de> for Indexer<'de> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Node, A::Error> {
-        let mut members = IndexMap::new();
+        let mut members = Members::default();
         while let Some(raw) = seq.next_element()? {
             members.insert(members.len().to_string().into(), self.slice(raw));
         }

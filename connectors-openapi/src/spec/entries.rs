@@ -1,9 +1,9 @@
 //! The list of operations.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use connectors_core::{Error, Result};
+use foldhash::HashMap;
 use http::Method;
 use url::Url;
 

@@ -37,6 +37,9 @@ pub use self::summary::{Flow, Scheme, Summary};
 use self::types::Types;
 use crate::endpoint::Server;
 
+/// In the order of insertion. Its hasher is seeded at random, and cheap on short keys.
+type FastMap<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+
 pub(crate) struct Spec {
     files: Files,
     snapshot: Bytes,

@@ -1,18 +1,17 @@
 //! The words of an operation, read straight from the bytes for the search index.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::Spec;
 use super::body::rank;
 use super::document::{Document, Part};
+use super::{FastMap, Spec};
 
 /// References in a row.
 const MAX_DEPTH: usize = 8;
@@ -51,10 +50,10 @@ struct Sketch<'a> {
     name: Option<Text<'a>>,
     #[serde(rename = "in")]
     location: Option<Text<'a>>,
-    content: Option<IndexMap<Text<'a>, Sketch<'a>>>,
+    content: Option<FastMap<Text<'a>, Sketch<'a>>>,
     schema: Option<Box<Sketch<'a>>>,
     items: Option<Box<Sketch<'a>>>,
-    properties: Option<IndexMap<Text<'a>, &'a RawValue>>,
+    properties: Option<FastMap<Text<'a>, &'a RawValue>>,
     all_of: Vec<Sketch<'a>>,
     any_of: Vec<Sketch<'a>>,
     one_of: Vec<Sketch<'a>>,
@@ -84,7 +83,7 @@ impl Spec {
                 self.names(scope.document, input, look, &mut outline.inputs);
             }
         }
-        let replies: IndexMap<Text<'_>, Sketch<'_>> =
+        let replies: FastMap<Text<'_>, Sketch<'_>> =
             operation.read("responses").unwrap_or_default();
         let successes = replies.iter().filter(|(status, _)| status.0.starts_with('2'));
         if let Some((_, reply)) = successes.min_by_key(|(status, _)| &status.0) {

@@ -88,6 +88,10 @@ impl Spec {
         {
             schema.insert("anyOf".into(), alternatives);
         }
+        // Authors mean "nothing beyond the parts", but it would refuse the parts' own properties.
+        if schema.contains_key("allOf") && source.flag("additionalProperties") == Some(false) {
+            schema.remove("additionalProperties");
+        }
         let is_nullable = source.flag("nullable").or(source.flag("x-nullable")) == Some(true);
         Ok(if is_nullable { allow_null(schema) } else { schema.into() })
     }
@@ -106,7 +110,8 @@ impl Spec {
             ("type", ..) => types(value),
             ("enum", _, Value::Array(options)) => kept(!options.is_empty()),
             ("required", _, Value::Array(names)) => self::names(names),
-            ("pattern", _, Value::String(pattern)) => kept(compiles(pattern)),
+            // Nothing matches a JavaScript literal, `/^a$/i`, once its slashes count.
+            ("pattern", _, Value::String(it)) => kept(!it.starts_with("/^") && compiles(it)),
             ("multipleOf", ..) => number(value).filter(|step| step.as_f64() > Some(0.0)),
             ("dependentRequired", _, Value::Object(all)) => {
                 let each =

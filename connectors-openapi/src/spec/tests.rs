@@ -108,6 +108,8 @@ fn schemas_become_json_schema_2020() {
         (json!({"pattern": "(", "type": "date", "required": true, "minLength": -1}), json!({})),
         (json!({"type": "array", "enum": [1]}), json!({"type": "array", "items": {"enum": [1]}})),
         (json!({"minimum": "1.5", "maxItems": 2.0}), json!({"minimum": 1.5, "maxItems": 2})),
+        (json!({"pattern": "/^a$/i"}), json!({})),
+        (json!({"allOf": [{}], "additionalProperties": false}), json!({"allOf": [{}]})),
         (json!({"oneOf": [{}, {}]}), json!({"anyOf": [{}, {}]})),
     ] {
         assert_eq!(normalised(old), new);

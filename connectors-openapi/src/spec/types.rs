@@ -1,23 +1,22 @@
 //! Named types: everything that a schema refers to.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use connectors_core::{Digest, Error, Result};
-use indexmap::IndexMap;
+use foldhash::HashMap;
 use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use super::document::Part;
-use super::{Lenient as _, Spec, Version, quoted, section};
+use super::{FastMap, Lenient as _, Spec, Version, quoted, section};
 
 pub(super) const DEFS: &str = "#/$defs/";
 
 #[derive(Default)]
 pub(super) struct Types {
     /// The reference to each type that the spec lists, by its name here.
-    listed: OnceLock<IndexMap<String, String>>,
+    listed: OnceLock<FastMap<String, String>>,
     /// The same for those that have turned up elsewhere.
     found: Mutex<HashMap<String, String>>,
     normalised: Mutex<HashMap<String, Result<Arc<Value>>>>,
@@ -27,6 +26,31 @@ impl Spec {
     /// One named type, normalised once for all operations.
     pub(crate) fn schema(&self, name: &str) -> Option<Arc<Value>> {
         self.named_type(name).ok()
+    }
+
+    /// A listed type that is a plain object, with `true` for each property's schema, if the names
+    /// of its properties are `enough` for the caller. That is far cheaper than normalising it.
+    pub(crate) fn skim(&self, name: &str, enough: impl Fn(&[&str]) -> bool) -> Option<Value> {
+        const PLAIN: [&str; 6] =
+            ["type", "title", "description", "example", "properties", "required"];
+        let part = self.files.target(&self.files.main, self.listed().get(name)?).ok()?;
+        let names = Vec::from_iter(part.get("properties")?.members().map(|(name, _)| name));
+        let is_note = |key: &str| key.starts_with("x-") && key != "x-nullable";
+        let is_plain =
+            |(key, _): (&str, _)| PLAIN.contains(&key) || key == "nullable" || is_note(key);
+        if !enough(&names) || !part.members().all(is_plain) || part.mentions("writeOnly") {
+            return None;
+        }
+        let mut schema = Map::new();
+        let is_nullable = part.read("nullable") == Some(true);
+        part.text("type").filter(|kind| kind == "object")?;
+        schema.insert(
+            "type".into(),
+            if is_nullable { json!(["object", "null"]) } else { json!("object") },
+        );
+        schema.extend(part.read("required").map(|names| ("required".into(), names)));
+        schema.insert("properties".into(), names.into_iter().map(|name| (name, true)).collect());
+        Some(schema.into())
     }
 
     pub(crate) fn has_type(&self, name: &str) -> bool {
@@ -87,7 +111,7 @@ impl Spec {
         if self.version == Version::Swagger { "/definitions/" } else { "/components/schemas/" }
     }
 
-    fn listed(&self) -> &IndexMap<String, String> {
+    fn listed(&self) -> &FastMap<String, String> {
         self.types.listed.get_or_init(|| {
             let pointer = self.list_pointer();
             let keys: Vec<_> = pointer.split('/').filter(|key| !key.is_empty()).collect();

@@ -1,7 +1,5 @@
 //! An operation and its arguments as a request that is ready to send.
 
-use std::borrow::Cow;
-
 use bytes::Bytes;
 use connectors_core::auth::{Place, Places};
 use connectors_core::net::Redirects;
@@ -88,12 +86,11 @@ impl Request {
         self,
         is_allowed: impl Fn(&Method, &Url) -> bool + Send + Sync + 'static,
     ) -> Self {
-        fn place(url: &Url) -> (&str, Vec<(Cow<'_, str>, Cow<'_, str>)>) {
-            (url.path().trim_end_matches('/'), url.query_pairs().collect())
-        }
         let (own_method, own_url) = (self.method.clone(), self.url.clone());
         let rule = move |method: &Method, url: &Url| {
-            (method == own_method && place(url) == place(&own_url)) || is_allowed(method, url)
+            let [path, own_path] = [url, &own_url].map(|it| it.path().trim_end_matches('/'));
+            let is_same = path == own_path && url.query_pairs().eq(own_url.query_pairs());
+            (is_same && method == own_method) || is_allowed(method, url)
         };
         Self { redirects: Redirects::only(rule), ..self }
     }

@@ -267,3 +267,21 @@ proptest! {
         prop_assert_ne!(methods[0].0, methods[1].0);
     }
 }
+
+#[tokio::test]
+async fn a_wide_reply_shows_the_names_that_it_sends() {
+    let hit = async |key: Value| {
+        let fields = (0..40).map(|n| (format!("field_{n:02}"), json!({"type": "string"})));
+        let mut wide = json!({"type": "object", "required": ["field_39"]});
+        wide["properties"] = fields.chain([("key".to_owned(), key)]).collect();
+        let reply = json!({"content": {"application/json": {"schema": named("Wide")}}});
+        let mut spec = spec(json!({"/wide": {"get": {"responses": {"200": reply}}}}));
+        spec["components"]["schemas"]["Wide"] = wide;
+        let client = Client::open(Hub::builder(), OpenApi::text(spec.to_string())).await;
+        done(client.call("search_docs", json!({"query": "wide"})).await).to_text()
+    };
+    let text = hit(json!({})).await;
+    assert!(text.contains("reply: {field_39, key?, field_00?, "), "{text}");
+    let text = hit(json!({"writeOnly": true})).await;
+    assert!(text.contains("reply: {field_39, field_00?, "), "{text}");
+}
