@@ -136,9 +136,15 @@ pub(super) fn account(owner: &str) -> NewAccount {
 pub(super) struct Fragile {
     inner: MemoryStore,
     writes_left: Arc<Mutex<Option<usize>>>,
+    is_slow: bool,
 }
 
 impl Fragile {
+    /// The same records, with a connection so slow to read that a whole edit fits in the wait.
+    pub(super) fn slowed(&self) -> Self {
+        Self { is_slow: true, ..self.clone() }
+    }
+
     pub(super) fn crash_after(&self, writes: impl Into<Option<usize>>) {
         *self.writes_left.lock() = writes.into();
     }
@@ -156,9 +162,10 @@ impl Fragile {
 #[async_trait]
 impl Store for Fragile {
     async fn get(&self, tenant: &str, keys: &[&str]) -> Result<Vec<Option<Record>>> {
-        // A connection is slow to read, so that a whole edit fits between it and its roster.
-        for _ in keys.iter().filter(|key| key.starts_with("connection/")).flat_map(|_| 0..50) {
-            tokio::task::yield_now().await;
+        if self.is_slow && keys.iter().any(|key| key.starts_with("connection/")) {
+            for _ in 0..200 {
+                tokio::task::yield_now().await;
+            }
         }
         self.inner.get(tenant, keys).await
     }

@@ -139,11 +139,14 @@ async fn a_patch_or_a_switch_reaches_the_next_call_on_another_replica() {
 
 #[tokio::test]
 async fn an_edit_in_mid_read_costs_a_toolset_and_a_call_nothing() {
-    let (rig, ada) = (Rig::new().await, admin());
+    let (mut rig, ada) = (Rig::new().await, admin());
+    rig.two = rig.builder().store(rig.store.slowed()).build().unwrap();
     rig.save(&ada, Access::SharedLocked, "team").await;
     let edit = rig.patch(&ada, json!({"purpose": "Letters"}));
     let (tools, reply, edited) = tokio::join!(rig.tools(&ada), rig.acts_as(&ada), edit);
     edited.unwrap();
+    assert_eq!(tools.problems(), []);
+    assert_eq!(rig.service.log().requests.len(), 2, "the save and the call");
     assert!(tools.instructions().contains("Letters"));
     assert_eq!(reply.unwrap(), "team");
 }
