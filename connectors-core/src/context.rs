@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::auth::Account;
-use crate::net::Http;
+use crate::net::{Http, Sockets};
 use crate::{Caller, Limits, ProgressSink};
 
 /// What a connector may use while it discovers or executes.
@@ -49,6 +49,11 @@ impl Context {
     /// The guarded HTTP client, which attaches the account's credential.
     pub fn http(&self) -> &Http {
         &self.means.http
+    }
+
+    /// The guard, for a driver that dials by itself.
+    pub fn sockets(&self) -> Sockets {
+        self.means.http.sockets()
     }
 
     /// The account that this session uses.

@@ -12,6 +12,7 @@ use url::Url;
 
 use super::{Access, Connection};
 use crate::auth::{Auth, Secret};
+use crate::net::Endpoint;
 use crate::policy::Rules;
 use crate::{Connector, Digest, Error, ErrorKind, Inventory, Limits, Result};
 
@@ -46,12 +47,17 @@ pub struct Inspection {
     pub source: Digest,
     /// URLs that the guard judges before the connection is taken.
     pub urls: Vec<Url>,
+    /// Servers that the guard judges likewise, and that the connector dials by itself.
+    pub endpoints: Vec<Endpoint>,
     /// Where the account's credential may go. A path is a prefix.
     pub origins: Vec<Url>,
     /// JSON pointers to the settings that are masked when the connection is serialized.
     pub secret_fields: Vec<String>,
     /// Credentials inside the settings, to be scrubbed from all output.
     pub credentials: Vec<Secret>,
+    /// Whether its successful results are stored rows, which scrubbing would damage.
+    /// Errors and traces are scrubbed all the same.
+    pub gives_rows: bool,
     /// Whether the settings name a command, a file or anything else that only the operator may.
     pub operator_only: bool,
     /// Whether each user and job needs a session of its own, as with a child process.
@@ -59,6 +65,9 @@ pub struct Inspection {
     /// Whether the inventory comes from the settings or the operator's disk alone. It is then read
     /// once for all tenants, taken as it is, and never stored.
     pub is_local: bool,
+    /// Whether the connector keeps to an operation as it was accepted, whatever the source offers
+    /// now. One that has changed then stays in use, and is not held back.
+    pub keeps_to_accepted: bool,
     /// A URL space, by origin and path prefix, that no other connection of an agent may claim too.
     pub claims: Option<Url>,
     /// What the settings say that the source can do, a line each, for the prompt.
@@ -71,12 +80,15 @@ impl Inspection {
         Self {
             source,
             urls: Vec::new(),
+            endpoints: Vec::new(),
             origins: Vec::new(),
             secret_fields: Vec::new(),
             credentials: Vec::new(),
+            gives_rows: false,
             operator_only: false,
             per_user: false,
             is_local: false,
+            keeps_to_accepted: false,
             claims: None,
             capabilities: Vec::new(),
         }

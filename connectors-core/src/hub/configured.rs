@@ -128,6 +128,7 @@ impl Parts {
             .map_err(|error| error.map_message(|reason| format!("{kind}: {reason}")))?;
         let owner = if entry.is_some() { Owner::Tenant } else { Owner::Operator };
         inspection.urls.iter().try_for_each(|url| self.net.check_url(url, owner))?;
+        inspection.endpoints.iter().try_for_each(|it| self.net.check_endpoint(it, owner))?;
 
         let auth = &connection.auth;
         let is_per_user = connection.access.is_some_and(Access::is_per_user);

@@ -27,6 +27,7 @@ pub(super) struct Journal<'a> {
     started: Option<(SystemTime, Instant)>,
     connection: Option<Arc<str>>,
     scrubber: Option<Scrubber>,
+    gives_rows: bool,
     steps: Vec<StepRecord>,
     has_executed: bool,
 }
@@ -58,6 +59,7 @@ impl<'a> Journal<'a> {
             started,
             connection: None,
             scrubber: None,
+            gives_rows: false,
             steps: Vec::new(),
             has_executed: false,
         }
@@ -72,8 +74,8 @@ impl<'a> Journal<'a> {
         self.connection = Some(Arc::clone(slug));
     }
 
-    pub(super) fn scrub_with(&mut self, scrubber: Scrubber) {
-        self.scrubber = Some(scrubber);
+    pub(super) fn scrub_with(&mut self, scrubber: Scrubber, gives_rows: bool) {
+        (self.scrubber, self.gives_rows) = (Some(scrubber), gives_rows);
     }
 
     pub(super) fn plan(&mut self, plan: &Plan, rules: &Rules) {
@@ -90,7 +92,9 @@ impl<'a> Journal<'a> {
     pub(super) fn close(mut self, mut result: Result<Outcome>) -> Result<Outcome> {
         if let Some(scrubber) = &self.scrubber {
             result = result.map_err(|error| scrubber.error(error));
-            if let Ok(Outcome::Done(output)) = &mut result {
+            if let Ok(Outcome::Done(output)) = &mut result
+                && (output.is_error || !self.gives_rows)
+            {
                 scrubber.output(output);
             }
         }

@@ -64,7 +64,7 @@ impl Hub {
         })?;
         journal.connection(&seat.connection.slug);
         let session = self.0.sessions.get(&seat, caller)?;
-        journal.scrub_with(session.account().scrubber());
+        journal.scrub_with(session.account().scrubber(), seat.connection.inspection.gives_rows);
         let cx = context(&session, caller, call);
         let loaded = self.view_for(call, &session, &cx).await?;
         let view = &loaded.view;

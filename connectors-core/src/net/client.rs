@@ -2,16 +2,20 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use http::StatusCode;
 use url::Url;
 
 use super::default_transport::DefaultTransport;
-use super::guard::{Guard, blocked};
+use super::guard::{Guard, blocked, deadline};
 use super::hop::Hop;
 use super::response::{Caps, challenge};
-use super::{Body, HttpTransport, Network, Owner, Resolver, Response, SystemResolver};
+use super::{
+    Body, Certificates, Endpoint, HttpTransport, Network, Owner, Resolver, Response, Sockets,
+    SystemResolver,
+};
 use crate::auth::oauth::Challenge;
 use crate::auth::{Account, Credential};
 use crate::{Error, ErrorKind, Limits, Result};
@@ -21,7 +25,9 @@ const MAX_REDIRECTS: usize = 5;
 /// A hub's guard and transport.
 #[derive(Clone)]
 pub(crate) struct Net {
-    guard: Arc<Guard>,
+    pub(super) guard: Arc<Guard>,
+    pub(super) certificates: Arc<Certificates>,
+    pub(super) connect_timeout: Duration,
     transport: Arc<dyn HttpTransport>,
 }
 
@@ -35,8 +41,13 @@ impl Net {
         let sets_up_default = network.proxy.is_some()
             || network.client_certificate.is_some()
             || !network.root_certificates.is_empty();
+        let connect_timeout = deadline("connect_timeout_ms", network.connect_timeout_ms)?;
+        let mut certificates = Arc::default();
         let transport = match transport {
-            None => Arc::new(DefaultTransport::new(network)?),
+            None => {
+                certificates = Arc::new(Certificates::read(network)?);
+                Arc::new(DefaultTransport::new(network, &certificates, connect_timeout)?)
+            }
             Some(_) if sets_up_default => {
                 return Err(Error::config(
                     "network.proxy and the certificate settings are for the built-in transport, which this program replaces",
@@ -44,12 +55,17 @@ impl Net {
             }
             Some(transport) => transport,
         };
-        Ok(Self { guard: Arc::new(guard), transport })
+        Ok(Self { guard: Arc::new(guard), certificates, connect_timeout, transport })
     }
 
     /// Judges a URL as it is written, with no lookup.
     pub(crate) fn check_url(&self, url: &Url, owner: Owner) -> Result<()> {
         self.guard.check(url, owner)
+    }
+
+    /// Judges an endpoint as it is written, with no lookup.
+    pub(crate) fn check_endpoint(&self, endpoint: &Endpoint, owner: Owner) -> Result<()> {
+        self.guard.check_endpoint(endpoint, owner)
     }
 
     pub(crate) fn http(&self, owner: Owner, account: Arc<Account>, limits: &Limits) -> Http {
@@ -118,6 +134,10 @@ impl Http {
     /// Judges a URL that a source named, as it is written. Sending to it checks its addresses too.
     pub fn check(&self, url: &Url) -> Result<()> {
         self.net.check_url(url, self.owner).map_err(|error| self.account.scrubber().error(error))
+    }
+
+    pub(crate) fn sockets(&self) -> Sockets {
+        Sockets { net: self.net.clone(), owner: self.owner }
     }
 
     async fn run(&self, mut hop: Hop, mode: Mode) -> Result<Response> {
@@ -189,8 +209,8 @@ impl Http {
         hop: &Hop,
         credential: Option<&Credential>,
     ) -> Result<http::Response<Body>> {
-        let Net { guard, transport } = &self.net;
-        let route = guard.route(&hop.url, self.owner);
+        let Net { guard, transport, .. } = &self.net;
+        let route = guard.route(hop.url.port_or_known_default(), self.owner);
         transport.send(hop.request(credential)?, &route).await.map_err(|error| match error.kind() {
             ErrorKind::Blocked => guard.explain(error, &hop.url, self.owner),
             _ => error,

@@ -17,9 +17,8 @@ use reqwest::{Certificate, Client, Identity};
 use tokio::sync::OnceCell;
 use url::Url;
 
-use super::guard::deadline;
 use super::target::Targets;
-use super::{Body, ClientCertificate, HttpTransport, Network, Pool, Route};
+use super::{Body, Certificates, HttpTransport, Network, Pool, Route};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct DefaultTransport {
@@ -46,17 +45,18 @@ struct Proxy {
 }
 
 impl DefaultTransport {
-    pub(super) fn new(network: &Network) -> Result<Self> {
-        let roots = network
-            .root_certificates
-            .iter()
-            .map(|file| read_roots(file))
-            .collect::<Result<Vec<_>>>()?;
+    pub(super) fn new(
+        network: &Network,
+        certificates: &Certificates,
+        connect_timeout: Duration,
+    ) -> Result<Self> {
+        let files = network.root_certificates.iter().zip(&certificates.roots);
+        let roots = files.map(|(file, pem)| read_roots(file, pem)).collect::<Result<Vec<_>>>()?;
         Ok(Self {
             proxy: network.proxy.as_ref().map(Proxy::new).transpose()?,
             roots: roots.concat(),
-            identity: network.client_certificate.as_ref().map(read_identity).transpose()?,
-            connect_timeout: deadline("connect_timeout_ms", network.connect_timeout_ms)?,
+            identity: certificates.client.as_deref().map(read_identity).transpose()?,
+            connect_timeout,
             clients: Mutex::default(),
         })
     }
@@ -231,16 +231,8 @@ fn root_cause(error: &reqwest::Error) -> &dyn StdError {
     causes(error).last().unwrap_or(error)
 }
 
-fn read(setting: &str, file: &Path) -> Result<Vec<u8>> {
-    std::fs::read(file).map_err(|error| {
-        Error::config(format!("network.{setting}: cannot read {}: {error}", file.display()))
-    })
-}
-
-fn read_roots(file: &Path) -> Result<Vec<Certificate>> {
-    let roots = Certificate::from_pem_bundle(&read("root_certificates", file)?)
-        .ok()
-        .filter(|roots| !roots.is_empty());
+fn read_roots(file: &Path, pem: &[u8]) -> Result<Vec<Certificate>> {
+    let roots = Certificate::from_pem_bundle(pem).ok().filter(|roots| !roots.is_empty());
     roots.ok_or_else(|| {
         Error::config(format!(
             "network.root_certificates: {} holds no PEM certificate",
@@ -249,12 +241,7 @@ fn read_roots(file: &Path) -> Result<Vec<Certificate>> {
     })
 }
 
-fn read_identity(client: &ClientCertificate) -> Result<Identity> {
-    let mut pem = read("client_certificate.certificate", &client.certificate)?;
-    if client.key != client.certificate {
-        pem.push(b'\n');
-        pem.extend(read("client_certificate.key", &client.key)?);
-    }
-    Identity::from_pem(&pem)
+fn read_identity(pem: &[u8]) -> Result<Identity> {
+    Identity::from_pem(pem)
         .map_err(|_| Error::config("network.client_certificate needs a PEM certificate, and a PEM private key that is not encrypted"))
 }

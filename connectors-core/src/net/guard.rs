@@ -7,7 +7,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::target::{Peer, Targets};
-use super::{AddressClass, Network, Resolver, classify};
+use super::{AddressClass, Destination, Endpoint, Network, Resolver, classify};
 use crate::{Error, ErrorKind, Result};
 
 const INTERNAL_SUFFIXES: [&str; 3] = [".localhost", ".local", ".internal"];
@@ -54,40 +54,71 @@ impl Guard {
         if self.exceptions(owner).is_some_and(|exceptions| exceptions.contain_url(url)) {
             return Ok(());
         }
-        let rule = match Peer::new(host) {
-            Peer::Address(address) if classify(address) != AddressClass::Public => {
-                format!("it is a {} address", classify(address))
+        let plain = || (url.scheme() != "https").then(|| "only https is allowed".to_owned());
+        match broken_rule(host).or_else(plain) {
+            Some(rule) => Err(self.explain(blocked(rule), url, owner)),
+            None => Ok(()),
+        }
+    }
+
+    /// Judges an endpoint as it is written.
+    pub(super) fn check_endpoint(&self, endpoint: &Endpoint, owner: Owner) -> Result<()> {
+        match broken_rule(&endpoint.host) {
+            Some(rule) if !self.excepts(Peer::new(&endpoint.host), endpoint.port, owner) => {
+                Err(self.explain_endpoint(blocked(rule), endpoint, owner))
             }
-            Peer::Name(name) if is_internal(name) => "it is an internal name".to_owned(),
-            _ if url.scheme() != "https" => "only https is allowed".to_owned(),
-            _ => return Ok(()),
-        };
-        Err(self.explain(blocked(rule), url, owner))
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) async fn destination(
+        self: &Arc<Self>,
+        endpoint: &Endpoint,
+        owner: Owner,
+    ) -> Result<Destination> {
+        self.check_endpoint(endpoint, owner)?;
+        let route = self.route(Some(endpoint.port), owner);
+        let addresses = route.resolve(&endpoint.host).await.map_err(|error| match error.kind() {
+            ErrorKind::Blocked => self.explain_endpoint(error, endpoint, owner),
+            _ => error,
+        })?;
+        let excepts = |peer| self.excepts(peer, endpoint.port, owner);
+        let is_excepted = excepts(Peer::new(&endpoint.host))
+            || addresses.iter().all(|address| excepts(Peer::Address(*address)));
+        Ok(Destination { addresses, is_excepted })
     }
 
     /// Words a broken rule as a refusal of `url`, with the exception that would lift it.
     pub(super) fn explain(&self, refusal: Error, url: &Url, owner: Owner) -> Error {
-        let origin = url.origin().ascii_serialization();
-        let (host, port) =
-            (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
+        let host = url.host_str().unwrap_or_default().to_owned();
+        let endpoint = Endpoint { host, port: url.port_or_known_default().unwrap_or_default() };
+        self.word(refusal, &url.origin().ascii_serialization(), &endpoint, owner)
+    }
+
+    pub(super) fn explain_endpoint(&self, refusal: Error, it: &Endpoint, owner: Owner) -> Error {
+        self.word(refusal, &it.to_string(), it, owner)
+    }
+
+    fn word(&self, refusal: Error, shown: &str, endpoint: &Endpoint, owner: Owner) -> Error {
         let switch = if self.exceptions(owner).is_none() {
             " and set network.allow_for_tenants"
         } else {
             ""
         };
         refusal.map_message(|rule| {
-            format!("{origin} is refused: {rule}. To allow it, the operator can add \"{host}:{port}\" to network.allow{switch}")
+            format!("{shown} is refused: {rule}. To allow it, the operator can add \"{endpoint}\" to network.allow{switch}")
         })
     }
 
-    pub(super) fn route(self: &Arc<Self>, url: &Url, owner: Owner) -> Route {
+    pub(super) fn route(self: &Arc<Self>, port: Option<u16>, owner: Owner) -> Route {
         let is_named = |port: &u16| {
             self.exceptions(owner).is_some_and(|exceptions| exceptions.name_port(*port))
         };
-        Route {
-            guard: Arc::clone(self),
-            pool: Pool { owner, port: url.port_or_known_default().filter(is_named) },
-        }
+        Route { guard: Arc::clone(self), pool: Pool { owner, port: port.filter(is_named) } }
+    }
+
+    fn excepts(&self, peer: Peer<'_>, port: u16, owner: Owner) -> bool {
+        self.exceptions(owner).is_some_and(|exceptions| exceptions.contain(peer, Some(port)))
     }
 
     fn exceptions(&self, owner: Owner) -> Option<&Targets> {
@@ -172,6 +203,16 @@ pub(super) fn deadline(setting: &str, milliseconds: u64) -> Result<Duration> {
     match milliseconds {
         1..=HOUR_MS => Ok(Duration::from_millis(milliseconds)),
         _ => Err(Error::config(format!("network.{setting} must be from 1 to {HOUR_MS}"))),
+    }
+}
+
+fn broken_rule(host: &str) -> Option<String> {
+    match Peer::new(host) {
+        Peer::Address(address) if classify(address) != AddressClass::Public => {
+            Some(format!("it is a {} address", classify(address)))
+        }
+        Peer::Name(name) if is_internal(name) => Some("it is an internal name".to_owned()),
+        _ => None,
     }
 }
 

@@ -2,19 +2,18 @@
 
 mod pool;
 mod target;
-mod tls;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+use connectors_core::net::postgres::Target;
 use connectors_core::store::{Record, Store, Version};
 use connectors_core::{Result, async_trait, blocking};
 use tokio_postgres::Row;
 use tokio_postgres::types::Type;
 
 use self::pool::Pool;
-use self::target::Target;
 use crate::table::{self, SWEEP_BATCH, Sweeper};
 
 /// The lock keeps replicas that start together from both creating the table. The check before it
@@ -67,7 +66,7 @@ impl PostgresStore {
     /// `connection_limit` sets the size of the pool. No `PG*` variable is read.
     pub async fn connect(url: &str) -> Result<Self> {
         let target = Target::parse(url)?;
-        let pool = blocking(|| Pool::new(target)).await?;
+        let pool = blocking(move || Pool::new(&target)).await?;
         pool.write(SET_UP, &[]).await?;
         Ok(Self { pool, sweeper: Arc::default() })
     }

@@ -4,15 +4,17 @@ use std::error::Error as StdError;
 use std::io;
 use std::time::Duration;
 
+use connectors_core::net::Certificates;
+use connectors_core::net::postgres::Target;
 use connectors_core::{Error, ErrorKind, Result};
 use deadpool_postgres::{Manager, Object, PoolError, Runtime};
 use tokio_postgres::Row;
 use tokio_postgres::error::{Severity, SqlState};
 use tokio_postgres::types::{ToSql, Type};
-
-use super::target::Target;
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const POOL_SIZE: usize = 10;
 const RETRIES: usize = 3;
 
 pub(super) type Values<'a> = [(&'a (dyn ToSql + Sync), Type)];
@@ -31,10 +33,13 @@ impl Drop for Loan {
 
 impl Pool {
     /// Reads certificates from disk, and connects to nothing.
-    pub(super) fn new(Target { config, tls, pool_size }: Target) -> Result<Self> {
+    pub(super) fn new(target: &Target) -> Result<Self> {
+        let config = super::target::config(target)?;
+        let tls = MakeRustlsConnect::new(target.tls.client_config(&Certificates::default())?);
+        let pool_size = target.pool_size.unwrap_or(POOL_SIZE);
         // The driver's own timeout ends when the socket is open, before TLS and the password.
         let timeout = config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
-        let pool = deadpool_postgres::Pool::builder(Manager::new(config, tls.connector()?));
+        let pool = deadpool_postgres::Pool::builder(Manager::new(config, tls));
         let pool = pool.max_size(pool_size).create_timeout(Some(timeout)).runtime(Runtime::Tokio1);
         pool.build().map(Self).map_err(|error| failure(&error))
     }
