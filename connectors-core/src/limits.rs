@@ -96,8 +96,8 @@ impl Limits {
         )
     }
 
-    /// Puts the deadline of a call on one of the host's own hooks.
-    pub(crate) async fn wait_for<T>(
+    /// Puts the deadline of a call on other work, such as one of the host's own hooks.
+    pub async fn wait_for<T>(
         &self,
         hook: &str,
         work: impl Future<Output = Result<T>>,

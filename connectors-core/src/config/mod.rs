@@ -59,6 +59,16 @@ impl Config {
         Self::load_with(path.as_ref(), factories, &|name| std::env::var_os(name))
     }
 
+    /// [`load`](Self::load), for JSON that is in no file. Relative paths start at `folder`.
+    pub fn from_json(
+        text: &str,
+        folder: &Path,
+        factories: &[Arc<dyn ConnectorFactory>],
+    ) -> Result<Self> {
+        let document = Format::Json.parse(text.as_bytes())?;
+        Self::from_document(&document, folder, factories, &|name| std::env::var_os(name))
+    }
+
     /// The JSON Schema of a file with connections of these kinds.
     pub fn schema(factories: &[Arc<dyn ConnectorFactory>]) -> Schema {
         let mut generator = SchemaGenerator::default();

@@ -86,6 +86,14 @@ struct Settings {
 }
 
 impl Connection {
+    /// A slug for a display name, with a suffix (`_2`, `_3`) while it is `taken`.
+    pub fn slug_for(label: &str, taken: impl Fn(&str) -> bool) -> String {
+        match slug::validate(label).is_ok() && !taken(label) {
+            true => label.to_owned(),
+            false => slug::from_label(label, taken),
+        }
+    }
+
     /// A connection to `source`, with the defaults.
     pub fn new(source: impl Source) -> Self {
         let factory = source.factory();

@@ -42,6 +42,7 @@ use self::configured::{Configured, Parts};
 use self::inventories::Inventories;
 use self::session::Session;
 use self::sessions::Sessions;
+use crate::net::{Http, Owner};
 use crate::policy::Policy;
 use crate::store::{Shelf, Storage};
 use crate::{Caller, Observer};
@@ -70,6 +71,13 @@ impl Hub {
     /// Starts describing a hub.
     pub fn builder() -> HubBuilder {
         HubBuilder::default()
+    }
+
+    /// The guarded HTTP client, with no credential, for URLs that the operator chose.
+    ///
+    /// It sets no deadline on a whole request: see [`Limits::wait_for`](crate::Limits::wait_for).
+    pub fn http(&self) -> Http {
+        self.0.parts.net.without_account(Owner::Operator, Vec::new())
     }
 
     /// Ends the child processes that were started for [`Caller::job`] `job` of this tenant.

@@ -17,8 +17,8 @@ use super::{
     SystemResolver,
 };
 use crate::auth::oauth::Challenge;
-use crate::auth::{Account, Credential};
-use crate::{Error, ErrorKind, Limits, Result};
+use crate::auth::{Account, Credential, Fixed, Secret};
+use crate::{Caller, Error, ErrorKind, Limits, Result};
 
 const MAX_REDIRECTS: usize = 5;
 
@@ -70,6 +70,13 @@ impl Net {
 
     pub(crate) fn http(&self, owner: Owner, account: Arc<Account>, limits: &Limits) -> Http {
         Http { net: self.clone(), owner, account, caps: Caps::from(limits) }
+    }
+
+    /// A client that attaches no credential, and scrubs `secrets` from its errors.
+    pub(crate) fn without_account(&self, owner: Owner, secrets: Vec<Secret>) -> Http {
+        let nothing = Arc::new(Fixed(Credential::default()));
+        let account = Account::new(String::new(), Caller::local(), nothing, Vec::new(), secrets);
+        self.http(owner, Arc::new(account), &Limits::default())
     }
 }
 

@@ -1,6 +1,5 @@
 //! Requests to authorization servers, through the guard.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -11,9 +10,9 @@ use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
 
 use super::Challenge;
-use crate::auth::{Account, Credential, Fixed, Scrubber, Secret};
+use crate::auth::{Scrubber, Secret};
 use crate::net::{Http, Net, Owner, Response};
-use crate::{Caller, Error, ErrorKind, Limits, Result};
+use crate::{Error, ErrorKind, Limits, Result};
 
 /// Of one request, with its reply. A refresh's lease has to outlast it.
 pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(20);
@@ -106,9 +105,7 @@ impl Wire {
     }
 
     fn http(&self, secrets: Vec<Secret>) -> Http {
-        let nothing = Arc::new(Fixed(Credential::default()));
-        let account = Account::new(String::new(), Caller::local(), nothing, Vec::new(), secrets);
-        self.net.http(self.owner, Arc::new(account), &Limits::default())
+        self.net.without_account(self.owner, secrets)
     }
 
     async fn body(&self, response: Response) -> Result<Bytes> {
