@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 pub use connectors_core::*;
+#[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+pub use connectors_db as db;
 #[cfg(feature = "graphql")]
 pub use connectors_graphql as graphql;
 #[cfg(feature = "mcp")]
@@ -28,6 +30,8 @@ pub mod prelude {
         Access, Answer, Caller, Connection, Decision, ErrorKind, Hub, Limits, NewAccount, Outcome, Output,
         Risk, Role, Source, ToolCall, Toolset,
     };
+    #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+    pub use connectors_db::{Database, Grant};
     #[cfg(feature = "graphql")]
     pub use connectors_graphql::GraphQl;
     #[cfg(feature = "mcp")]
@@ -47,5 +51,7 @@ pub fn factories() -> Vec<Arc<dyn ConnectorFactory>> {
         Arc::new(openapi::RestFactory::default()),
         #[cfg(feature = "graphql")]
         Arc::new(graphql::GraphQlFactory::default()),
+        #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
+        Arc::new(db::DatabaseFactory::default()),
     ]
 }

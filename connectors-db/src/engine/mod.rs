@@ -1,5 +1,11 @@
 //! The one stage that does I/O.
 
+#[cfg(feature = "mysql")]
+mod mysql;
+#[cfg(any(feature = "mysql", feature = "postgres"))]
+mod pool;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod refusal;
 #[cfg(feature = "sqlite")]
 mod sqlite;
@@ -8,6 +14,7 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::Arc;
 
+use connectors_core::net::DatabaseUrl;
 use connectors_core::{Context, Error, Inspection, Limits, Result, async_trait};
 
 pub(crate) use refusal::Refusal;
@@ -86,17 +93,27 @@ impl Fetched {
 /// The engine that a connection string names. No I/O.
 pub(crate) fn open(url: &str) -> Result<Arc<dyn Engine>> {
     let url = url.trim();
-    let scheme = url.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());
-    let feature = match scheme.as_deref().unwrap_or_default() {
+    // Only PostgreSQL has the form `name=value …`.
+    let scheme = DatabaseUrl::scheme(url).or_else(|| url.contains('=').then(|| "postgres".into()));
+    match scheme.as_deref().unwrap_or_default() {
         #[cfg(feature = "sqlite")]
-        "sqlite" => return Ok(Arc::new(sqlite::Sqlite::new(url)?)),
-        #[cfg(not(feature = "sqlite"))]
+        "sqlite" => Ok(Arc::new(sqlite::Sqlite::new(url)?)),
+        #[cfg(feature = "postgres")]
+        "postgres" | "postgresql" | "cockroachdb" => Ok(Arc::new(postgres::Postgres::new(url)?)),
+        #[cfg(feature = "mysql")]
+        "mysql" | "mysql2" | "mariadb" => Ok(Arc::new(mysql::MySql::new(url)?)),
+        other => Err(unavailable(other)),
+    }
+}
+
+fn unavailable(scheme: &str) -> Error {
+    let feature = match scheme {
         "sqlite" => "sqlite",
-        "postgres" | "postgresql" => "postgres",
-        "mysql" | "mariadb" => "mysql",
-        _ => return Err(Error::config("url: it must start with sqlite:, postgres:// or mysql://")),
+        "postgres" | "postgresql" | "cockroachdb" => "postgres",
+        "mysql" | "mysql2" | "mariadb" => "mysql",
+        _ => return Error::config("url: it must start with sqlite:, postgres:// or mysql://"),
     };
-    Err(Error::config(format!("url: this build lacks the cargo feature `{feature}`")))
+    Error::config(format!("url: this build lacks the cargo feature `{feature}`"))
 }
 
 /// The file of a `sqlite:` connection string.
