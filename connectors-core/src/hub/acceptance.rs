@@ -130,6 +130,9 @@ impl Inventories {
             changes.instructions &= connection.connection.source_instructions;
             changes.unpinned = unpinned(connection, shelf, accepted, listing, &changes).await?;
             let (next, held) = match accepted.filter(|_| !accept) {
+                Some(accepted) if connection.inspection.keeps_to_accepted => {
+                    (accepted.clone(), Changes { changed: BTreeSet::new(), ..changes.clone() })
+                }
                 Some(accepted) => (accepted.clone(), changes.clone()),
                 None => (
                     listing.clone(),

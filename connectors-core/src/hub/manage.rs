@@ -9,7 +9,7 @@ use super::{Configured, Hub, Session};
 use crate::auth::Auth;
 use crate::policy::Switches;
 use crate::{
-    Action, Caller, Changes, Context, Error, ErrorKind, Inventory, OperationStatus, Result,
+    Action, Caller, Changes, Context, Digest, Error, ErrorKind, Inventory, OperationStatus, Result,
     Standing, View, nearest,
 };
 
@@ -26,6 +26,8 @@ pub struct Preview {
     slug: String,
     /// The tenant and account that it was listed for.
     holder: (String, String),
+    /// The settings that it was listed under. An inventory can embody them, as it does a database's grants.
+    recipe: Digest,
 }
 
 impl Hub {
@@ -82,7 +84,8 @@ impl Hub {
             let offered = session.discover(&cx).await?;
             let changes = self.0.inventories.record(&session, &cx, &offered, false).await?;
             let accepted = self.0.inventories.accepted(&session, &cx).await?;
-            Ok(Preview { changes, accepted, offered, slug: slug.to_owned(), holder: holder(&cx) })
+            let (slug, recipe) = (slug.to_owned(), session.connection.recipe);
+            Ok(Preview { changes, accepted, offered, slug, holder: holder(&cx), recipe })
         };
         preview.await.map_err(|error: Error| error.with_connection(slug))
     }
@@ -92,6 +95,10 @@ impl Hub {
         let (session, cx) = self.managed(person, &preview.slug).await?;
         if holder(&cx) != preview.holder {
             return Err(Error::new(ErrorKind::Denied, "this preview was made for another account"));
+        }
+        if session.connection.recipe != preview.recipe {
+            let message = "the connection's settings have changed since this preview; make another";
+            return Err(Error::new(ErrorKind::Conflict, message));
         }
         self.0.inventories.record(&session, &cx, &preview.offered, true).await
     }
