@@ -55,9 +55,9 @@ impl Connector for GraphQlConnector {
                 Graph::load(within(text.clone(), cx.limits().max_source_bytes)?).await?
             }
         };
-        Ok(match (&self.location, graph.source()) {
-            (Location::Introspection | Location::Url(_), Some(source)) => {
-                graph.inventory().with_snapshot(source)
+        Ok(match self.location {
+            Location::Introspection | Location::Url(_) => {
+                graph.inventory().with_snapshot(graph.source())
             }
             _ => graph.inventory(),
         })

@@ -9,7 +9,9 @@ use apollo_compiler::ast::{FieldDefinition, OperationType};
 use apollo_compiler::validation::Valid;
 use apollo_compiler::{Name, Node, Schema};
 use bytes::Bytes;
-use connectors_core::{Definition, Digest, Inventory, Operation, Result, Risk, blocking};
+use connectors_core::{
+    ActionClass, Definition, Digest, Inventory, Operation, Result, Risk, blocking,
+};
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -33,7 +35,7 @@ pub struct Graph {
 
 struct Parsed {
     schema: Valid<Schema>,
-    source: Option<Bytes>,
+    source: Bytes,
     roots: Vec<Root>,
     implementers: HashMap<Name, Vec<Name>>,
     diagnostics: Vec<String>,
@@ -56,6 +58,8 @@ pub(crate) struct Root {
 pub struct Traits {
     /// Replaces the risk that its name suggests.
     pub risk: Option<Risk>,
+    /// What a standing permission has to cover.
+    pub class: Option<ActionClass>,
     /// Policy matches each as `tag:NAME`, and search finds it by them.
     pub tags: Vec<String>,
     /// More words to find it by.
@@ -75,16 +79,11 @@ impl Graph {
             return Ok(Self::of(parsed));
         }
         let (schema, diagnostics) = schema::read(&source)?;
-        let parsed = Arc::new(Parsed::new(schema, diagnostics, Some(source))?);
+        let parsed = Arc::new(Parsed::new(schema, diagnostics, source)?);
         let mut all = PARSED.lock();
         all.retain(|_, it| it.strong_count() > 0);
         let first = all.entry(digest).or_insert_with(|| Arc::downgrade(&parsed)).upgrade();
         Ok(Self::of(first.unwrap_or(parsed)))
-    }
-
-    /// Takes a schema that was built in code.
-    pub fn from_schema(schema: Schema) -> Result<Self> {
-        Ok(Self::of(Arc::new(Parsed::new(schema, Vec::new(), None)?)))
     }
 
     fn of(parsed: Arc<Parsed>) -> Self {
@@ -114,7 +113,7 @@ impl Graph {
     }
 
     /// The bytes that it was read from, which serve as its snapshot.
-    pub fn source(&self) -> Option<Bytes> {
+    pub fn source(&self) -> Bytes {
         self.parsed.source.clone()
     }
 
@@ -170,6 +169,7 @@ impl Graph {
         let tags = traits.into_iter().flat_map(|it| &it.tags);
         self.lazy(&root.id, &root.field)
             .with_risk(risk.unwrap_or_else(|| schema::risk(self.schema(), root)))
+            .with_class(traits.and_then(|it| it.class))
             .with_aliases(tags.map(|tag| format!("tag:{tag}")))
     }
 
@@ -195,7 +195,7 @@ const ROOTS: [(OperationType, &str); 2] =
     [(OperationType::Query, "Query"), (OperationType::Mutation, "Mutation")];
 
 impl Parsed {
-    fn new(mut schema: Schema, mut notes: Vec<String>, source: Option<Bytes>) -> Result<Self> {
+    fn new(mut schema: Schema, mut notes: Vec<String>, source: Bytes) -> Result<Self> {
         schema::repair(&mut schema, &mut notes)?;
         let mut roots = Vec::new();
         for (kind, label) in ROOTS {

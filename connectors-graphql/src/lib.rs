@@ -36,7 +36,7 @@ pub use gate::QueryLimits;
 /// The schema, search and gate, for an executor in this process. It is not covered by semver.
 #[doc(hidden)]
 pub mod executor {
-    pub use crate::gate::{Arguments, Field, Gated, Input, Request, gate};
+    pub use crate::gate::{ANY_SCALAR, Arguments, Field, Gated, Input, ORDERED, Request, gate};
     pub use crate::graph::{EXECUTE, Graph, Traits};
     pub use crate::response::output;
 }

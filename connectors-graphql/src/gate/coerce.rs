@@ -5,8 +5,8 @@ use apollo_compiler::schema::ExtendedType;
 use connectors_core::{Result, nearest};
 use serde_json::Value;
 
-use super::Input;
 use super::explain::{self, invalid};
+use super::{Input, ORDERED};
 use crate::visible::Visible;
 
 /// Whether required input fields are there is left to `complete`, since a pin may add them.
@@ -41,6 +41,11 @@ pub(super) fn coerce(value: &Value, ty: &Type, path: &str, visible: &Visible<'_>
             Ok(Input::Enum(known.0.clone()))
         }
         (Some(ExtendedType::InputObject(it)), Value::Object(map)) => {
+            if it.directives.has(ORDERED) && map.values().filter(|it| !it.is_null()).count() > 1 {
+                return Err(invalid(format!(
+                    "the keys of `{path}` have no order in JSON; write a list of objects with one key each"
+                )));
+            }
             let entry = |(key, value): (&String, _)| {
                 let field = it.fields.get(key.as_str()).ok_or_else(|| {
                     let (hint, key) = (explain::member(key, name, visible), nearest::short(key));

@@ -6,6 +6,7 @@ use apollo_compiler::schema::ExtendedType;
 use apollo_compiler::validation::DiagnosticList;
 use connectors_core::{Error, ErrorKind, nearest};
 
+use super::ANY_SCALAR;
 use crate::schema::fields;
 use crate::search::reachable;
 use crate::visible::Visible;
@@ -39,6 +40,13 @@ pub(super) fn diagnostics(
     // A pin may yet supply what is required, so the gate checks that once the pins are in.
     let has_pins = !visible.view.pins().is_empty();
     found.retain(|(message, _)| !(has_pins && message.starts_with("the required ")));
+    // The gate checks each use of a variable itself, and knows of this directive.
+    if visible.graph.schema().directive_definitions.contains_key(ANY_SCALAR) {
+        let is_use = |message: &str| {
+            message.ends_with(", found a variable") || message.contains("be used for argument `")
+        };
+        found.retain(|(message, _)| !is_use(message));
+    }
     // An unknown field is left out of the document, and these complaints then follow from that.
     if found.iter().any(|(message, _)| message.contains("does not have a field")) {
         let echoes = ["must have a subselection", "unused variable", "must be used in"];

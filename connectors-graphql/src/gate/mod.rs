@@ -33,6 +33,13 @@ use self::values::Values;
 use crate::graph::Graph;
 use crate::visible::Visible;
 
+/// A directive for a custom scalar whose values the executor checks. A variable of any built-in
+/// scalar may then stand in its place.
+pub const ANY_SCALAR: &str = "takesBuiltInScalars";
+
+/// A directive for an input type whose keys count in their order, which only a literal keeps.
+pub const ORDERED: &str = "keyOrderCounts";
+
 /// What the gate makes of a call.
 #[derive(Debug)]
 #[expect(clippy::exhaustive_enums, reason = "an executor has to handle each")]

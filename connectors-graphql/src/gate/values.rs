@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::coerce::coerce;
 use super::explain::invalid;
-use super::{Input, QueryLimits};
+use super::{ANY_SCALAR, Input, QueryLimits};
 use crate::visible::Visible;
 
 /// The variables of one operation, and what its values have cost so far.
@@ -39,13 +39,25 @@ impl<'a> Place<'a> {
         Self { has_default: input.default_value.is_some(), ..Self::of(&input.ty) }
     }
 
-    /// The specification's `IsVariableUsageAllowed`.
-    fn takes(self, variable: &VariableDefinition) -> bool {
+    /// The specification's `IsVariableUsageAllowed`, but for [`ANY_SCALAR`].
+    fn takes(self, variable: &VariableDefinition, schema: &Schema) -> bool {
         let has_default = variable.default_value.as_ref().is_some_and(|it| !it.is_null());
         let is_certain = variable.ty.is_non_null() || has_default || self.has_default;
+        let given = variable.ty.inner_named_type();
+        let takes_any = (schema.get_scalar(self.ty.inner_named_type()))
+            .is_some_and(|it| it.directives.has(ANY_SCALAR))
+            && schema.get_scalar(given).is_some_and(|it| it.is_built_in());
+        let wanted = if takes_any { renamed(self.ty, given) } else { self.ty.clone() };
         (is_certain || !(self.ty.is_non_null() || self.is_one_of))
-            && variable.ty.is_assignable_to(&self.ty.clone().nullable())
+            && variable.ty.is_assignable_to(&wanted.nullable())
     }
+}
+
+/// `ty`, with `name` inside its lists.
+fn renamed(ty: &Type, name: &Name) -> Type {
+    let renamed =
+        if ty.is_list() { renamed(ty.item_type(), name).list() } else { Type::Named(name.clone()) };
+    if ty.is_non_null() { renamed.non_null() } else { renamed }
 }
 
 impl<'a> Values<'a> {
@@ -125,7 +137,9 @@ impl<'a> Values<'a> {
     fn variable(&mut self, name: &Name, place: Option<Place<'_>>) -> Result<Input> {
         let undefined = || invalid(format!("variable `${name}` is not defined"));
         let (variable, value) = self.variables.get(name).ok_or_else(undefined)?;
-        if let Some(Place { ty, is_one_of, .. }) = place.filter(|place| !place.takes(variable)) {
+        if let Some(Place { ty, is_one_of, .. }) =
+            place.filter(|place| !place.takes(variable, self.schema))
+        {
             let wanted = if is_one_of { ty.clone().non_null() } else { ty.clone() };
             return Err(invalid(format!(
                 "variable `${name}` of type `{}` cannot be used where `{wanted}` is expected",

@@ -1,6 +1,6 @@
 //! Reading schemas, and the operations that they give.
 
-use apollo_compiler::{ExecutableDocument, Schema, name};
+use apollo_compiler::{ExecutableDocument, Schema};
 use bytes::Bytes;
 use connectors_core::{ErrorKind, Risk};
 use connectors_graphql::executor::{Graph, Traits};
@@ -145,7 +145,7 @@ fn what_is_no_schema_is_refused_with_the_reason() {
 fn equal_sources_share_one_schema() {
     let (first, second) = (graph(LIBRARY), graph(LIBRARY.to_owned()));
     assert!(std::ptr::eq(first.schema(), second.schema()));
-    assert_eq!(first.source().unwrap(), LIBRARY);
+    assert_eq!(first.source(), LIBRARY);
 }
 
 #[test]
@@ -165,11 +165,10 @@ fn risk_follows_the_root_and_the_name() {
 }
 
 #[test]
-fn a_schema_built_in_code_takes_traits() {
-    let mut schema = Schema::parse("type Rows { wipe: Int }", "schema").unwrap();
-    schema.schema_definition.make_mut().mutation = Some(name!("Rows").into());
+fn a_schema_takes_traits() {
     let traits = Traits { risk: Some(Risk::Write), tags: vec!["billing".into()], ..<_>::default() };
-    let built = Graph::from_schema(schema).unwrap().with_traits([("Mutation.wipe".into(), traits)]);
+    let built =
+        graph("type Mutation { wipe: Int }").with_traits([("Mutation.wipe".into(), traits)]);
     let inventory = built.inventory();
     let wipe = inventory.get("Mutation.wipe").unwrap();
     assert_eq!((wipe.risk(), wipe.aliases()), (Risk::Write, &["tag:billing".to_owned()][..]));
