@@ -62,9 +62,9 @@ impl Connector for DatabaseConnector {
     }
 
     async fn execute(&self, cx: &Context, plan: &Plan) -> Result<Output> {
-        Ok(Output::json(match plan.payload()? {
-            Payload::Answer(response) => response.clone(),
-            Payload::Job(job) => run(&*self.engine, cx, job).await?,
-        }))
+        Ok(match plan.payload()? {
+            Payload::Answer(response) => Output::json(response.clone()),
+            Payload::Job(job) => run(&*self.engine, cx, job).await?.into(),
+        })
     }
 }

@@ -40,7 +40,10 @@ impl ConnectorFactory for DatabaseFactory {
         let Database { url, rows, query_limits, .. } = parse_settings(settings)?;
         rows.validate().and(query_limits.validate())?;
         let mut inspection = engine::open(url.expose())?.inspect();
+        inspection.gives_rows = true;
         inspection.secret_fields.push("/url".to_owned());
+        // Statements name only the columns of the accepted catalog.
+        inspection.keeps_to_accepted = true;
         inspection.operator_only |= rows.is_raised() || query_limits.is_raised();
         Ok(inspection)
     }

@@ -19,6 +19,7 @@ mod connector;
 mod datum;
 mod engine;
 mod factory;
+mod json;
 mod model;
 mod plan;
 mod run;

@@ -8,19 +8,24 @@ use serde_json::value::RawValue;
 
 use super::{Datum, decimal};
 use crate::Type;
+use crate::json::Writer;
 
 /// Past this, a double no longer holds every integer.
 const MAX_EXACT: u64 = 1 << 53;
 
 impl Datum {
     /// Never fails: a cell that does not fit its type, as SQLite allows, comes back as it is.
-    pub(crate) fn into_json(self, ty: &Type) -> Value {
-        match (self, ty) {
-            (Self::Null, _) => Value::Null,
+    pub(crate) fn write(self, ty: &Type, out: &mut Writer) -> Value {
+        let value = match (self, ty) {
             (Self::List(items), _) => {
                 let item = if let Type::Array(item) = ty { item } else { ty };
-                items.into_iter().map(|each| each.into_json(item)).collect()
+                return out.array(items, |out, each| each.write(item, out));
             }
+            // This refuses what is not JSON, or nests too deep for `exact`.
+            (Self::Text(text), Type::Json) if serde_json::from_str::<Value>(&text).is_ok() => {
+                return exact(out, text.trim());
+            }
+            (Self::Null, _) => Value::Null,
             (Self::Boolean(value), _) => value.into(),
             (Self::Int(value @ (0 | 1)), Type::Boolean) => (value == 1).into(),
             (Self::Int(value), Type::Decimal { scale }) => padded(value.to_string(), *scale),
@@ -31,7 +36,8 @@ impl Datum {
             (Self::Float(value), _) => float(value),
             (Self::Bytes(bytes), _) => BASE64.encode(bytes).into(),
             (Self::Text(text), _) => from_text(text, ty),
-        }
+        };
+        out.value(value)
     }
 }
 
@@ -40,8 +46,6 @@ fn from_text(text: String, ty: &Type) -> Value {
         Type::Int | Type::BigInt => text.parse().ok().map(integer),
         Type::Float => text.parse().ok().map(float),
         Type::Boolean => text.parse::<bool>().ok().map(Value::from),
-        // The first pass refuses what is not JSON, or nests too deep for the second.
-        Type::Json => serde_json::from_str::<Value>(&text).ok().and_then(|_| exact(&text)),
         Type::Timestamp | Type::Instant if text.as_bytes().get(10) == Some(&b' ') => {
             Some(text.replacen(' ', "T", 1).into())
         }
@@ -73,19 +77,20 @@ fn padded(text: String, scale: Option<u8>) -> Value {
 }
 
 /// Stored JSON, in which a number that a double would change is a string.
-fn exact(text: &str) -> Option<Value> {
-    let text = text.trim();
-    match text.bytes().next()? {
-        b'[' => {
-            let items: Vec<&RawValue> = serde_json::from_str(text).ok()?;
-            items.into_iter().map(|item| exact(item.get())).collect()
+fn exact(out: &mut Writer, text: &str) -> Value {
+    let inner = |out: &mut Writer, item: &RawValue| exact(out, item.get());
+    match text.bytes().next() {
+        Some(b'[') => {
+            out.array(serde_json::from_str::<Vec<&RawValue>>(text).unwrap_or_default(), inner)
         }
-        b'{' => {
-            let entries: IndexMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-            entries.into_iter().map(|(key, item)| Some((key, exact(item.get())?))).collect()
+        Some(b'{') => {
+            let entries = serde_json::from_str::<IndexMap<String, &RawValue>>(text);
+            out.object(entries.unwrap_or_default(), inner)
         }
-        b'-' | b'0'..=b'9' => Some(text.parse().map_or_else(|_| fraction(text), integer)),
-        _ => serde_json::from_str(text).ok(),
+        Some(b'-' | b'0'..=b'9') => {
+            out.value(text.parse().map_or_else(|_| fraction(text), integer))
+        }
+        _ => out.value(serde_json::from_str::<Value>(text).unwrap_or_default()),
     }
 }
 
@@ -105,11 +110,11 @@ mod tests {
         assert_eq!(integer(1 << 53), json!(9_007_199_254_740_992_i64));
         assert_eq!(integer(-(1 << 53) - 1), json!("-9007199254740993"));
         let price = Type::Decimal { scale: Some(2) };
-        assert_eq!(Datum::Float(2.5).into_json(&price), json!("2.50"));
+        assert_eq!(Datum::Float(2.5).write(&price, &mut Writer::default()), json!("2.50"));
         let stored =
             r#"{"id": 9007199254740993, "n": [1, 0.10, 0.12345678901234567890], "s": "1"}"#;
         assert_eq!(
-            Datum::Text(stored.into()).into_json(&Type::Json),
+            Datum::Text(stored.into()).write(&Type::Json, &mut Writer::default()),
             json!({"id": "9007199254740993", "n": [1, 0.1, "0.12345678901234567890"], "s": "1"})
         );
     }

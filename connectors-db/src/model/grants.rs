@@ -1,8 +1,10 @@
 //! Finding each grant's table, and refusing a grant that does not fit or cannot be kept.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
 use connectors_core::{Error, Result, nearest};
+use serde_json::json;
 
 use super::{Member, Model, Relation};
 use crate::plan::{Predicate, row_filter};
@@ -10,6 +12,10 @@ use crate::{Catalog, Database, Grant, Right, Table, TableKind};
 
 /// By the table's place in the catalog.
 pub(super) type Grants<'a> = BTreeMap<usize, &'a Grant>;
+
+/// Stands in for a grant that does not fit. Its filter keeps foreign keys off the table too.
+pub(super) static WITHHELD: LazyLock<Grant> =
+    LazyLock::new(|| Grant::default().filter(json!({ "_or": [] })));
 
 /// The grants whose tables exist, and a message for each of the others.
 pub(super) fn assign<'a>(catalog: &Catalog, settings: &'a Database) -> (Grants<'a>, Vec<String>) {
@@ -21,7 +27,10 @@ pub(super) fn assign<'a>(catalog: &Catalog, settings: &'a Database) -> (Grants<'
         let unqualified = || places.get(name.strip_prefix(&default_prefix)?);
         match places.get(name.as_str()).or_else(unqualified) {
             Some(id) if grants.insert(*id, grant).is_none() => {}
-            Some(_) => problems.push(format!("tables.{name}: this table has another grant")),
+            Some(id) => {
+                grants.insert(*id, &WITHHELD);
+                problems.push(format!("tables.{name}: this table has another grant"));
+            }
             None => {
                 let hint = nearest::hint(name, short.iter().map(String::as_str));
                 problems.push(format!("tables.{name}: there is no such table{hint}"));

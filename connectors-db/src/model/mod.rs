@@ -4,6 +4,7 @@ mod grants;
 mod links;
 mod names;
 mod roots;
+mod scalars;
 mod schema;
 
 use std::collections::{BTreeSet, HashMap};
@@ -91,13 +92,12 @@ impl Model {
             limits: settings.rows,
             roots: IndexMap::new(),
         };
-        let withheld = Grant::default().filter(json!({ "_or": [] }));
         let faults: Vec<_> = (grants.iter())
             .filter_map(|(id, grant)| Some((*id, grants::check(&model, *id, grant).err()?)))
             .collect();
         if !faults.is_empty() {
             for (id, fault) in faults {
-                grants.insert(id, &withheld);
+                grants.insert(id, &grants::WITHHELD);
                 problems.push(fault.message().to_owned());
             }
             model.relations = links::relations(&model.catalog, &grants);

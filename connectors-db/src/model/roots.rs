@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use connectors_core::Risk;
+use connectors_core::{ActionClass, Risk};
 use connectors_graphql::executor::Traits;
 use indexmap::IndexMap;
 
@@ -102,15 +102,21 @@ pub(super) fn all(model: &Model) -> IndexMap<String, Root> {
 /// The risk follows the right and never the name, since a table may be called `removed_items`.
 pub(super) fn traits(model: &Model, grants: &Grants<'_>) -> Vec<(String, Traits)> {
     let of = |Root { relation, verb, .. }: &Root| {
-        let mut traits = Traits::default();
-        traits.risk = Some(match verb.right() {
+        let risk = match verb.right() {
             Right::Read => Risk::Read,
             Right::Insert | Right::Update => Risk::Write,
             Right::Delete => Risk::Destructive,
-        });
-        traits.tags = grants.get(&relation.id).map(|it| it.tags.clone()).unwrap_or_default();
-        traits.words = relation.table.clone();
-        traits
+        };
+        // A bulk delete is of two classes, and a standing permission for one must not cover it.
+        let class = match verb {
+            Verb::DeleteOne => Some(ActionClass::Delete),
+            Verb::Insert | Verb::Update => Some(ActionClass::Bulk),
+            _ => None,
+        };
+        let grant = grants.get(&relation.id);
+        let note = grant.and_then(|it| it.note.as_deref()).unwrap_or_default();
+        let tags = grant.map(|it| it.tags.clone()).unwrap_or_default();
+        Traits { risk: Some(risk), class, tags, words: format!("{} {note}", relation.table) }
     };
     model.roots.iter().map(|(id, root)| (id.clone(), of(root))).collect()
 }

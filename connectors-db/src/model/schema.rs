@@ -3,36 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde_json::Value;
+use connectors_graphql::executor::ORDERED;
 
 use super::grants::Grants;
 use super::names::Scope;
+use super::scalars::{common, comparison, described, scalar, typed};
 use super::{Field, Model, Relation, Root, Verb};
 use crate::plan::{Function, row_filter};
-use crate::{Right, Table, Type};
-
-/// Each with its description, unless it is built in.
-const SCALARS: [(Type, &str, &str); 14] = [
-    (Type::Boolean, "Boolean", ""),
-    (Type::Int, "Int", ""),
-    (Type::Float, "Float", ""),
-    (Type::Text, "String", ""),
-    (Type::BigInt, "bigint", "An integer. Past 2^53, a string."),
-    (Type::Decimal { scale: None }, "numeric", "An exact number: a string, or as input a number."),
-    (Type::Uuid, "uuid", "A UUID."),
-    (Type::Date, "date", "Such as 2024-01-31."),
-    (Type::Time, "time", "Such as 13:45:00."),
-    (Type::Timestamp, "timestamp", "Such as 2024-01-31T13:45:00."),
-    (Type::Instant, "timestamptz", "Such as 2024-01-31T13:45:00Z."),
-    (Type::Json, "json", "Any JSON."),
-    (Type::Bytes, "bytes", "Base64."),
-    (Type::Any, "any", "A number or a string."),
-];
-
-const COMMON: &str = r#"
-"Nulls come last with asc, and first with desc."
-enum order_by { asc desc asc_nulls_first asc_nulls_last desc_nulls_first desc_nulls_last }
-"#;
+use crate::{Right, Table};
 
 pub(super) fn sdl(model: &Model, grants: &Grants<'_>) -> String {
     let mut writer = Writer::new(model, grants);
@@ -52,7 +30,7 @@ pub(super) fn sdl(model: &Model, grants: &Grants<'_>) -> String {
         if reads && fields.is_empty() {
             writer.text += "type Query\n";
         }
-        writer.define("type", label.to_owned(), fields);
+        writer.define("type", label.to_owned(), false, fields);
     }
     writer.text
 }
@@ -68,20 +46,8 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(model: &'a Model, grants: &'a Grants<'a>) -> Self {
-        let fixed = ["Query", "Mutation", "Subscription", "ID", "order_by"];
-        let scope = Scope::of(fixed);
-        let mut writer =
-            Self { model, grants, text: COMMON.to_owned(), scope, types: HashMap::new() };
-        for (_, name, description) in &SCALARS {
-            writer.scope.claim(name);
-            if !description.is_empty() {
-                writer.text += &format!("{}scalar {name}\n", described([*description]));
-            }
-        }
-        for ty in SCALARS.iter().map(|(ty, ..)| ty).chain(&[Type::Enum(Vec::new()), Type::Other]) {
-            let comparison = writer.scope.claim(&comparison(ty));
-            writer.define("input", comparison, operators(ty));
-        }
+        let (text, scope) = common();
+        let mut writer = Self { model, grants, text, scope, types: HashMap::new() };
         model.granted().for_each(|(relation, _)| drop(writer.name(relation, "")));
         writer
     }
@@ -92,9 +58,16 @@ impl<'a> Writer<'a> {
     }
 
     /// Defines a type and gives its name, unless it would have no fields.
-    fn define(&mut self, keyword: &str, name: String, fields: Vec<String>) -> Option<String> {
+    fn define(
+        &mut self,
+        keyword: &str,
+        name: String,
+        is_ordered: bool,
+        fields: Vec<String>,
+    ) -> Option<String> {
         (!fields.is_empty()).then(|| {
-            self.text += &format!("{keyword} {name} {{\n{}\n}}\n", fields.join("\n"));
+            let mark = if is_ordered { format!(" @{ORDERED}") } else { String::new() };
+            self.text += &format!("{keyword} {name}{mark} {{\n{}\n}}\n", fields.join("\n"));
             name
         })
     }
@@ -107,7 +80,7 @@ impl<'a> Writer<'a> {
         fields: impl IntoIterator<Item = String>,
     ) -> Option<String> {
         let name = self.name(relation, suffix);
-        self.define(keyword, name, fields.into_iter().collect())
+        self.define(keyword, name, suffix.ends_with("_order_by"), fields.into_iter().collect())
     }
 
     fn list_arguments(&mut self, relation: &Relation) -> String {
@@ -148,7 +121,7 @@ impl<'a> Writer<'a> {
             }
         }
         fields.push(format!("_and: [{own}!] _or: [{own}!] _not: {own}"));
-        self.define("input", own, fields);
+        self.define_for("input", relation, "_bool_exp", fields);
     }
 
     fn ordering(&mut self, relation: &Relation) {
@@ -267,7 +240,8 @@ impl<'a> Writer<'a> {
             .filter(|it| !it.tags.is_empty())
             .map(|it| format!("Tags: {}.", it.tags.join(", ")));
         let note = grant.and_then(|it| it.note.clone()).or(comment);
-        let parts = [Some(format!("{what} {}.", relation.table)), note, tags];
+        // Search may cut a description, and a note can be long.
+        let parts = [Some(format!("{what} {}.", relation.table)), tags, note];
         format!(
             "{}{name}{arguments}: {result}",
             described(parts.iter().flatten().map(String::as_str))
@@ -286,55 +260,4 @@ fn incrementable(relation: &Relation) -> impl Iterator<Item = &Arc<Field>> {
             && !field.column.is_generated
             && !relation.row_id.contains(field)
     })
-}
-
-fn typed(Field { name, column, .. }: &Field, is_required: bool) -> String {
-    let labels = match &column.ty {
-        Type::Enum(labels) => Some(format!("One of {}.", Value::from(labels.as_slice()))),
-        _ => None,
-    };
-    let original = (*name != column.name).then_some(&column.name);
-    let parts = original.into_iter().chain(&column.comment).chain(&labels);
-    let mark = if is_required { "!" } else { "" };
-    format!("{}{name}: {}{mark}", described(parts.map(String::as_str)), scalar(&column.ty))
-}
-
-/// A JSON string is a GraphQL string too, so a comment cannot end its description.
-fn described<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
-    match parts.into_iter().collect::<Vec<_>>().join(" ") {
-        text if text.is_empty() => text,
-        text => format!("{} ", Value::from(text)),
-    }
-}
-
-fn scalar(ty: &Type) -> String {
-    let is_alike = |other: &Type| std::mem::discriminant(other) == std::mem::discriminant(ty);
-    match ty {
-        Type::Array(item) => format!("[{}]", scalar(item)),
-        _ => SCALARS.iter().find(|(it, ..)| is_alike(it)).map_or("String", |it| it.1).to_owned(),
-    }
-}
-
-fn comparison(ty: &Type) -> String {
-    match ty {
-        Type::Enum(_) => "label_comparison_exp".to_owned(),
-        Type::Other => "other_comparison_exp".to_owned(),
-        _ if !ty.is_comparable() => "null_comparison_exp".to_owned(),
-        _ => format!("{}_comparison_exp", scalar(ty)),
-    }
-}
-
-fn operators(ty: &Type) -> Vec<String> {
-    let scalar = scalar(ty);
-    let groups: [(bool, &[&str], String); 5] = [
-        (ty.is_comparable(), &["_eq", "_neq"], scalar.to_owned()),
-        (ty.is_ordered(), &["_gt", "_gte", "_lt", "_lte"], scalar.to_owned()),
-        (ty.is_comparable(), &["_in", "_nin"], format!("[{scalar}!]")),
-        (true, &["_is_null"], "Boolean".to_owned()),
-        (ty.is_textual(), &["_like", "_nlike", "_ilike", "_nilike"], "String".to_owned()),
-    ];
-    let offered = groups.iter().filter(|(is_offered, ..)| *is_offered);
-    offered
-        .flat_map(|(_, names, ty)| names.iter().map(move |name| format!("{name}: {ty}")))
-        .collect()
 }

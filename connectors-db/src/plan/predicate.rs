@@ -13,6 +13,9 @@ use crate::Type;
 use crate::datum::Datum;
 use crate::model::{Field, Link, Member, Model, Relation};
 
+/// Of one list. An engine takes only so many parameters: SQLite, 32,766.
+const MAX_OPERANDS: usize = 10_000;
+
 const OPERATORS: [&str; 13] = [
     "_eq", "_neq", "_gt", "_gte", "_lt", "_lte", "_in", "_nin", "_is_null", "_like", "_nlike",
     "_ilike", "_nilike",
@@ -70,6 +73,16 @@ impl Predicate {
             Self::Not(inner) => inner.reads(column),
             Self::Test(field, _) => field == column,
             Self::Exists(link, ..) => link.own.contains(column),
+        }
+    }
+
+    /// Whether its verdict can depend on other rows.
+    pub(crate) fn follows_links(&self) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::follows_links),
+            Self::Not(inner) => inner.follows_links(),
+            Self::Test(..) => false,
+            Self::Exists(..) => true,
         }
     }
 
@@ -219,6 +232,9 @@ impl Reader<'_> {
 
     fn operands(&self, place: &str, ty: &Type, input: &Input) -> Result<Vec<Datum>> {
         let each = |input: &Input| match input {
+            Input::List(items) if items.len() > MAX_OPERANDS => {
+                Err(invalid(format!("`{place}` takes at most {MAX_OPERANDS} values")))
+            }
             Input::List(items) => items.iter().map(|item| self.operand(place, ty, item)).collect(),
             _ => Err(invalid(format!("`{place}` takes a list"))),
         };

@@ -91,10 +91,11 @@ impl Function {
     }
 
     pub(crate) fn takes(self, ty: &Type) -> bool {
-        match self {
-            Self::Sum | Self::Avg => ty.is_number() || *ty == Type::Any,
-            Self::Min | Self::Max => ty.is_ordered(),
-        }
+        if self.adds() { ty.is_number() || *ty == Type::Any } else { ty.is_ordered() }
+    }
+
+    pub(crate) fn adds(self) -> bool {
+        matches!(self, Self::Sum | Self::Avg)
     }
 
     pub(crate) fn gives(self, ty: &Type) -> Type {

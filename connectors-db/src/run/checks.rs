@@ -33,6 +33,23 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    /// Before an insert that does not return its key. If a trigger gave the row another key, the
+    /// row filter would be checked on the row that has this one.
+    pub(super) async fn check_key_is_free(
+        &mut self,
+        relation: &Arc<Relation>,
+        row: &Assignments,
+    ) -> Result<()> {
+        let id = relation.row_id.iter().map(|field| assigned(row, field).cloned());
+        let Some(id) = id.collect::<Option<Row>>().filter(|_| relation.filter.is_some()) else {
+            return Ok(());
+        };
+        match self.shows_all(relation, &relation.row_id, &[id]).await? {
+            true => Err(Refusal::Duplicate.into()),
+            false => Ok(()),
+        }
+    }
+
     /// After the write, when defaults and triggers have had their say.
     pub(super) async fn check_written(
         &mut self,
@@ -40,16 +57,11 @@ impl<'a> Runner<'a> {
         ids: &[Row],
         changed: Option<&[Arc<Field>]>,
     ) -> Result<()> {
-        let rows = Rows::new(relation, Predicate::TRUE);
         for link in self.guarded(relation) {
             if changed.is_some_and(|changed| !overlap(changed, &link.own)) {
                 continue;
             }
-            let unfiltered = Select { is_unfiltered: true, ..select(&rows, ids.len() as u64) };
-            let stored = self.by_keys((&relation.row_id, ids), u64::MAX, |sql, keys| {
-                sql.select(Select { keys: Some(keys), ..unfiltered }, &link.own)
-            });
-            let stored: Vec<_> = stored.await?.into_iter().map(|(_, key)| key).collect();
+            let stored = self.stored_values(relation, ids, &link.own).await?;
             if stored.len() != ids.len() {
                 return Err(Refusal::Reference.into());
             }
@@ -58,7 +70,22 @@ impl<'a> Runner<'a> {
         if relation.filter.is_none() || self.shows_all(relation, &relation.row_id, ids).await? {
             return Ok(());
         }
-        Err(Error::new(ErrorKind::Denied, "a row would end up outside the row filter"))
+        Err(outside_filter(self.job.filters.of(relation)))
+    }
+
+    /// These columns of the rows that have these ids, whether or not the row filter shows them.
+    pub(super) async fn stored_values(
+        &mut self,
+        relation: &Arc<Relation>,
+        ids: &[Row],
+        columns: &[Arc<Field>],
+    ) -> Result<Vec<Row>> {
+        let rows = Rows::new(relation, Predicate::TRUE);
+        let unfiltered = Select { is_unfiltered: true, ..select(&rows, ids.len() as u64) };
+        let found = self.by_keys((&relation.row_id, ids), u64::MAX, |sql, keys| {
+            sql.select(Select { keys: Some(keys), ..unfiltered }, columns)
+        });
+        Ok(found.await?.into_iter().map(|(_, row)| row).collect())
     }
 
     /// Follows what the engine will do to referring rows, and refuses what the agent could not do itself.
@@ -85,7 +112,7 @@ impl<'a> Runner<'a> {
                 let mut reached = self.referrers((parent, link, child), &ids, deletes).await?;
                 let key = (!deletes).then_some(link.name.as_str());
                 reached.retain(|id| seen.insert((child.id, key, id.clone())));
-                self.count_changes(reached.len())?;
+                self.budget.spend_changes(reached.len())?;
                 if !reached.is_empty() {
                     work.push((child, reached, (!deletes).then(|| link.theirs.clone())));
                 }
@@ -112,7 +139,7 @@ impl<'a> Runner<'a> {
         let mut found = Vec::new();
         for batch in self.batches(parent, ids) {
             let keys = Keys { columns: &parent.row_id, values: &batch };
-            let statement = self.sql().referrers(path, keys, self.change_cap());
+            let statement = self.sql().referrers(path, keys, self.budget.change_cap());
             for row in self.transaction.query(statement).await? {
                 match row.split_first() {
                     Some((shown, id)) if is_granted && shown.as_int() == Some(1) => {
@@ -160,6 +187,16 @@ impl<'a> Runner<'a> {
         let met: HashSet<_> = found.await?.into_iter().map(|(position, _)| position).collect();
         Ok(met.len() == keys.len())
     }
+}
+
+/// A filter that follows a foreign key fails for a hidden row, and the key itself for a missing
+/// one. Both get these words, so that neither tells which it was.
+pub(super) fn outside_filter(filter: Option<&Predicate>) -> Error {
+    let message = match filter.is_some_and(Predicate::follows_links) {
+        true => "a row would end up outside the row filter, or point at a row that does not exist",
+        false => "a row would end up outside the row filter",
+    };
+    Error::new(ErrorKind::Denied, message)
 }
 
 fn overlap(some: &[Arc<Field>], others: &[Arc<Field>]) -> bool {

@@ -1,5 +1,7 @@
 //! Running a job in one transaction, and building its response.
 
+mod aggregate;
+mod budget;
 mod checks;
 mod read;
 mod write;
@@ -7,18 +9,20 @@ mod write;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use connectors_core::{Context, Error, Limits, Result};
+use connectors_core::{Context, Error, Result};
 use indexmap::IndexSet;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
+use self::budget::Budget;
 use crate::datum::Row;
 use crate::engine::{Engine, Mode, Transaction};
+use crate::json::Json;
 use crate::model::Field;
 use crate::plan::{Job, Rows, Selected, Task};
 use crate::sql::{Dialect, Keys, Select, Sql, Statement};
 
 /// The GraphQL response.
-pub(crate) async fn run(engine: &dyn Engine, cx: &Context, job: &Job) -> Result<Value> {
+pub(crate) async fn run(engine: &dyn Engine, cx: &Context, job: &Job) -> Result<Json> {
     let mode = match (job.writes(), job.is_one_read()) {
         (true, _) => Mode::Write,
         (false, true) => Mode::OneRead,
@@ -29,9 +33,7 @@ pub(crate) async fn run(engine: &dyn Engine, cx: &Context, job: &Job) -> Result<
         dialect: transaction.dialect(),
         transaction,
         job,
-        limits: cx.limits(),
-        read: Spent::default(),
-        changed: 0,
+        budget: Budget::new(job.model.limits, cx.limits().max_message_bytes),
         path: Vec::new(),
         cuts: IndexSet::new(),
     };
@@ -43,55 +45,53 @@ pub(crate) async fn run(engine: &dyn Engine, cx: &Context, job: &Job) -> Result<
         _ => error,
     })?;
     runner.transaction.commit().await?;
-    let mut response = Map::from_iter([("data".to_owned(), data)]);
-    if !runner.cuts.is_empty() {
-        let note = |(path, limit)| {
-            let message = format!("only the first {limit} rows are given; use `offset` for more");
-            json!({ "path": path, "limit": limit, "message": message })
-        };
-        let cuts: Vec<_> = runner.cuts.into_iter().map(note).collect();
-        response.insert("extensions".to_owned(), json!({ "cut": cuts }));
-    }
-    Ok(response.into())
+    Ok(response(data, runner.cuts))
+}
+
+fn response(data: Json, cuts: IndexSet<(String, u32)>) -> Json {
+    let entry = |key: &str, value: Value| (key.to_owned(), value);
+    let note = |(path, limit): (String, u32)| {
+        let message = format!("only the first {limit} rows are given; use `offset` for more");
+        [entry("path", path.into()), entry("limit", limit.into()), entry("message", message.into())]
+    };
+    let extensions = (!cuts.is_empty()).then(|| {
+        Json::new(|out| {
+            out.object([("cut".to_owned(), cuts)], |out, cuts| {
+                out.array(cuts, |out, cut| out.object(note(cut), |out, value| out.value(value)))
+            })
+        })
+    });
+    let parts = [("data", Some(data)), ("extensions", extensions)].into_iter();
+    let parts = parts.filter_map(|(key, part)| Some((key.to_owned(), part?)));
+    Json::new(|out| out.object(parts, |out, part| out.json(part)))
 }
 
 struct Runner<'a> {
     transaction: Box<dyn Transaction>,
     dialect: &'static dyn Dialect,
     job: &'a Job,
-    limits: &'a Limits,
-    read: Spent,
-    changed: usize,
+    budget: Budget,
     /// The keys that lead to what is being read.
     path: Vec<&'a str>,
     /// The lists that a limit of ours has cut, with that limit.
     cuts: IndexSet<(String, u32)>,
 }
 
-#[derive(Default)]
-struct Spent {
-    rows: usize,
-    bytes: usize,
-}
-
 impl<'a> Runner<'a> {
-    async fn tasks(&mut self) -> Result<Value> {
-        let mut data = Map::new();
+    async fn tasks(&mut self) -> Result<Json> {
+        let mut values = Vec::new();
         for (key, task) in &self.job.tasks {
             self.path = vec![key];
             let value = match task {
-                Selected::TypeName(name) => Ok(name.as_str().into()),
+                Selected::TypeName(_) => continue,
                 Selected::Other(Task::Write(write)) => Box::pin(self.write(write)).await,
                 Selected::Other(Task::Read(read)) => {
                     self.read(read, None).await.map(|mut values| values.pop().unwrap_or_default())
                 }
             };
-            data.insert(
-                key.clone(),
-                value.map_err(|it| it.map_message(|cause| format!("{key}: {cause}")))?,
-            );
+            values.push(value.map_err(|it| it.map_message(|cause| format!("{key}: {cause}")))?);
         }
-        Ok(data.into())
+        Ok(Json::of(&self.job.tasks, values))
     }
 
     fn sql(&self) -> Sql<'a> {

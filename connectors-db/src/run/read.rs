@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use connectors_core::{Limits, Result};
+use connectors_core::Result;
 use futures_util::future::BoxFuture;
 use indexmap::IndexMap;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+use super::aggregate::measured;
 use super::{Runner, select};
-use crate::Type;
 use crate::datum::{Datum, Row};
+use crate::json::{Json, List, Writer};
 use crate::model::{Field, Link};
-use crate::plan::{Aggregate, Member, Read, Rows, Selected, Selection, Shape, Summary, chosen};
-use crate::sql::{Keys, Measure, Select, Sql, Statement};
+use crate::plan::{Member, Read, Rows, Selected, Shape, Summary, chosen};
+use crate::sql::{Keys, Select, Sql, Statement};
 
 /// The distinct keys of the level above.
 #[derive(Clone, Copy)]
@@ -23,12 +24,23 @@ pub(super) struct Parents<'a> {
     pub(super) weights: &'a [usize],
 }
 
+impl Parents<'_> {
+    /// The root has one parent.
+    pub(super) fn count(parents: Option<Self>) -> usize {
+        parents.map_or(1, |parents| parents.keys.len())
+    }
+
+    pub(super) fn weight(parents: Option<Self>, at: usize) -> usize {
+        parents.and_then(|parents| parents.weights.get(at).copied()).unwrap_or(1)
+    }
+}
+
 /// A related field's values, and which of them each row gets.
 struct Related {
     /// Each with the number of rows that have yet to take it.
-    values: Vec<(Value, usize)>,
+    values: Vec<(Json, usize)>,
     places: std::vec::IntoIter<Option<usize>>,
-    otherwise: Value,
+    otherwise: Json,
 }
 
 impl<'a> Runner<'a> {
@@ -37,21 +49,14 @@ impl<'a> Runner<'a> {
         &'b mut self,
         read: &'a Read,
         parents: Option<Parents<'b>>,
-    ) -> BoxFuture<'b, Result<Vec<Value>>> {
+    ) -> BoxFuture<'b, Result<Vec<Json>>> {
         Box::pin(async move {
-            Ok(match read {
-                Read::List(rows, shape) => self
-                    .objects(rows, shape, parents)
-                    .await?
-                    .into_iter()
-                    .map(Value::Array)
-                    .collect(),
-                Read::One(rows, shape) => {
-                    let lists = self.objects(rows, shape, parents).await?.into_iter();
-                    lists.map(|list| list.into_iter().next().unwrap_or_default()).collect()
-                }
-                Read::Summary(rows, parts) => self.summaries(rows, parts, parents).await?,
-            })
+            let (rows, shape, finish): (_, _, fn(List) -> Json) = match read {
+                Read::List(rows, shape) => (rows, shape, List::into_array),
+                Read::One(rows, shape) => (rows, shape, List::into_first),
+                Read::Summary(rows, parts) => return self.summaries(rows, parts, parents).await,
+            };
+            Ok(self.objects(rows, shape, parents).await?.into_iter().map(finish).collect())
         })
     }
 
@@ -61,7 +66,7 @@ impl<'a> Runner<'a> {
         rows: &Rows,
         shape: &'a Shape,
         parents: Option<Parents<'_>>,
-    ) -> Result<Vec<Vec<Value>>> {
+    ) -> Result<Vec<List>> {
         let (mut columns, mut link_columns) = (Vec::new(), Vec::new());
         for member in chosen(shape) {
             match member {
@@ -72,20 +77,19 @@ impl<'a> Runner<'a> {
         let mut start = columns.len();
         columns.append(&mut link_columns);
 
-        let groups = parents.map_or(1, |parents| parents.keys.len());
-        // Each list may bring one row too many, so a statement that reaches this is past the limit.
-        let cap = (self.job.model.limits.max_total as usize + groups + 1 - self.read.rows) as u64;
+        let groups = Parents::count(parents);
+        let cap = self.budget.read_cap(groups);
         let statement = |sql: Sql<'_>, keys: Option<Keys<'_>>| {
             sql.select(Select { keys, ..select(rows, cap) }, &columns)
         };
         let mut found = self.fetch(parents, cap, statement).await?;
         self.cut(rows, groups, &mut found);
 
-        let weight =
-            |group: usize| parents.and_then(|it| it.weights.get(group).copied()).unwrap_or(1);
+        let weight = |group: usize| Parents::weight(parents, group);
         let keys: usize = shape.iter().map(|(key, _)| key.len() + 4).sum();
         for (group, row) in &found {
-            self.spend(weight(*group), keys + row.iter().map(Datum::size).sum::<usize>())?;
+            let bytes = keys + row.iter().map(Datum::size).sum::<usize>();
+            self.budget.spend_row(weight(*group), bytes)?;
         }
 
         let mut related = Vec::new();
@@ -101,18 +105,17 @@ impl<'a> Runner<'a> {
             self.path.pop();
         }
 
-        let mut lists = vec![Vec::new(); groups];
+        let mut lists = vec![List::default(); groups];
         for (group, row) in found {
+            let Some(list) = lists.get_mut(group) else { continue };
             let (mut cells, mut related) = (row.into_iter(), related.iter_mut());
-            let object = object(shape, |member| match member {
-                Member::Column(field) => {
-                    cells.next().unwrap_or_default().into_json(&field.column.ty)
+            let member = |out: &mut Writer, member: &Member| match member {
+                Member::Column(it) => cells.next().unwrap_or_default().write(&it.column.ty, out),
+                Member::Related(..) => {
+                    out.json(related.next().map(Related::next).unwrap_or_default())
                 }
-                Member::Related(..) => related.next().map(Related::next).unwrap_or_default(),
-            });
-            if let Some(list) = lists.get_mut(group) {
-                list.push(object);
-            }
+            };
+            list.push(|out| out.selection(shape, member));
         }
         Ok(lists)
     }
@@ -138,60 +141,11 @@ impl<'a> Runner<'a> {
         let (keys, (weights, uses)): (Vec<_>, (Vec<_>, Vec<_>)) = distinct.into_iter().unzip();
         let parents = Parents { columns: &link.theirs, keys: &keys, weights: &weights };
         let values = self.read(read, Some(parents)).await?.into_iter().zip(uses).collect();
-        Ok(Related { values, places: places.into_iter(), otherwise: of_no_rows(read) })
+        let otherwise = Json::new(|out| of_no_rows(out, read));
+        Ok(Related { values, places: places.into_iter(), otherwise })
     }
 
-    async fn summaries(
-        &mut self,
-        rows: &Rows,
-        parts: &'a Selection<Summary>,
-        parents: Option<Parents<'_>>,
-    ) -> Result<Vec<Value>> {
-        let groups = parents.map_or(1, |parents| parents.keys.len());
-        let mut columns = Vec::new();
-        for (key, part) in parts {
-            self.path.push(key);
-            columns.extend(match part {
-                Selected::TypeName(_) => None,
-                Selected::Other(Summary::Nodes(read)) => Some(self.read(read, parents).await?),
-                Selected::Other(Summary::Aggregates(it)) => {
-                    Some(self.aggregates(rows, it, parents).await?)
-                }
-            });
-            self.path.pop();
-        }
-        let mut columns: Vec<_> = columns.into_iter().map(Vec::into_iter).collect();
-        let summary = |_| {
-            let mut columns = columns.iter_mut();
-            object(parts, |_| columns.next().and_then(Iterator::next).unwrap_or_default())
-        };
-        Ok((0..groups).map(summary).collect())
-    }
-
-    async fn aggregates(
-        &mut self,
-        rows: &Rows,
-        aggregates: &Selection<Aggregate>,
-        parents: Option<Parents<'_>>,
-    ) -> Result<Vec<Value>> {
-        let measures = measures(aggregates);
-        let statement = |sql: Sql<'_>, keys: Option<Keys<'_>>| {
-            sql.measure(Select { keys, ..select(rows, 0) }, &measures)
-        };
-        let mut found = vec![Row::new(); parents.map_or(1, |parents| parents.keys.len())];
-        for (group, row) in self.fetch(parents, u64::MAX, statement).await? {
-            found.get_mut(group).map(|place| *place = row).unwrap_or_default();
-        }
-        for (row, weight) in found.iter().zip(parents.map_or(&[1][..], |parents| parents.weights)) {
-            self.spend_bytes(
-                *weight,
-                row.iter().map(Datum::size).sum::<usize>().max(16 * measures.len()),
-            )?;
-        }
-        Ok(found.into_iter().map(|row| measured(aggregates, row)).collect())
-    }
-
-    async fn fetch(
+    pub(super) async fn fetch(
         &mut self,
         parents: Option<Parents<'_>>,
         cap: u64,
@@ -218,86 +172,29 @@ impl<'a> Runner<'a> {
             self.cuts.insert((self.path.join("."), limit));
         }
     }
-
-    /// A row counts as often as it stands in the result, or shared rows could multiply without bound.
-    fn spend(&mut self, weight: usize, bytes: usize) -> Result<()> {
-        let limits = self.job.model.limits;
-        self.read.rows += weight;
-        if self.read.rows > limits.max_total as usize {
-            return Err(limits.too_many_read());
-        }
-        self.spend_bytes(weight, bytes)
-    }
-
-    fn spend_bytes(&mut self, weight: usize, bytes: usize) -> Result<()> {
-        let most = self.limits.max_message_bytes;
-        self.read.bytes = self.read.bytes.saturating_add(weight.saturating_mul(bytes));
-        match self.read.bytes > most {
-            true => Err(Limits::exceeded("the result", "max_message_bytes", most)),
-            false => Ok(()),
-        }
-    }
 }
 
 impl Related {
     /// The next row's value. The last row to need one takes it without a copy.
-    fn next(&mut self) -> Value {
+    fn next(&mut self) -> Json {
         let Some((value, uses)) =
             self.places.next().flatten().and_then(|at| self.values.get_mut(at))
         else {
             return self.otherwise.clone();
         };
         *uses -= 1;
-        if *uses == 0 { value.take() } else { value.clone() }
+        if *uses == 0 { std::mem::take(value) } else { value.clone() }
     }
-}
-
-pub(super) fn object<T>(selection: &Selection<T>, mut value: impl FnMut(&T) -> Value) -> Value {
-    let entries = selection.iter().map(|(key, selected)| match selected {
-        Selected::TypeName(name) => (key.clone(), name.as_str().into()),
-        Selected::Other(other) => (key.clone(), value(other)),
-    });
-    entries.collect::<Map<_, _>>().into()
 }
 
 /// What a related field is for a row whose key is null.
-fn of_no_rows(read: &Read) -> Value {
+fn of_no_rows(out: &mut Writer, read: &Read) -> Value {
     match read {
-        Read::One(..) => Value::Null,
-        Read::List(..) => Value::Array(Vec::new()),
-        Read::Summary(_, parts) => object(parts, |part| match part {
-            Summary::Nodes(read) => of_no_rows(read),
-            Summary::Aggregates(aggregates) => measured(aggregates, Row::new()),
+        Read::One(..) => out.value(Value::Null),
+        Read::List(..) => out.value(Value::Array(Vec::new())),
+        Read::Summary(_, parts) => out.selection(parts, |out, part| match part {
+            Summary::Nodes(read) => of_no_rows(out, read),
+            Summary::Aggregates(aggregates) => measured(out, aggregates, Row::new()),
         }),
     }
-}
-
-fn measures(aggregates: &Selection<Aggregate>) -> Vec<Measure<'_>> {
-    let each = chosen(aggregates).flat_map(|aggregate| match aggregate {
-        Aggregate::Count { of, is_distinct } => {
-            vec![Measure::Count { of: of.as_ref(), is_distinct: *is_distinct }]
-        }
-        Aggregate::Each(function, fields) => {
-            chosen(fields).map(|it| Measure::Of(*function, it)).collect()
-        }
-    });
-    each.collect()
-}
-
-/// `row` has a cell for each of the [`measures`], or none if there were no rows.
-fn measured(aggregates: &Selection<Aggregate>, row: Row) -> Value {
-    let mut cells = row.into_iter();
-    object(aggregates, |aggregate| match aggregate {
-        Aggregate::Count { .. } => cells.next().unwrap_or(Datum::Int(0)).into_json(&Type::BigInt),
-        Aggregate::Each(function, fields) => object(fields, |field| {
-            let ty = function.gives(&field.column.ty);
-            match (cells.next().unwrap_or_default(), &ty) {
-                // SQLite adds decimals as doubles, whose digits past the 15th are noise.
-                (Datum::Float(sum), Type::Decimal { .. }) => {
-                    Datum::Float(format!("{sum:.14e}").parse().unwrap_or(sum)).into_json(&ty)
-                }
-                (cell, _) => cell.into_json(&ty),
-            }
-        }),
-    })
 }

@@ -1,20 +1,35 @@
 //! The one write path: pick and lock the rows, write them by their ids, check them, and read them back.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use connectors_core::{Error, ErrorKind, Result};
-use serde_json::Value;
 
-use super::read::{Parents, object};
+use super::checks::outside_filter;
+use super::read::Parents;
 use super::{Runner, select};
 use crate::Right;
 use crate::datum::{Datum, Row};
+use crate::engine::Refusal;
+use crate::json::{Json, List};
 use crate::model::{Field, Relation};
 use crate::plan::{Assignments, Change, Predicate, Reply, Rows, Shape, Write, chosen};
 use crate::sql::{Keys, Select, Statement};
 
 impl<'a> Runner<'a> {
-    pub(super) async fn write(&mut self, write: &'a Write) -> Result<Value> {
+    pub(super) async fn write(&mut self, write: &'a Write) -> Result<Json> {
+        let filter = self.job.filters.of(&write.relation);
+        self.change(write).await.map_err(|error| match &write.change {
+            _ if error.message() != Error::from(Refusal::Reference).message() => error,
+            Change::Delete(_) => error.map_message(|_| {
+                "other rows still refer to a row that would be deleted; remove those first".into()
+            }),
+            _ if filter.is_some_and(Predicate::follows_links) => outside_filter(filter),
+            _ => error,
+        })
+    }
+
+    async fn change(&mut self, write: &'a Write) -> Result<Json> {
         let relation = &write.relation;
         match &write.change {
             Change::Insert(rows) => {
@@ -31,26 +46,31 @@ impl<'a> Runner<'a> {
                 let ids = self.pick(relation, wanted).await?;
                 self.check_cascades(relation, &ids, None).await?;
                 let reply = self.reply(write, &ids).await?;
-                for batch in self.batches(relation, &ids) {
-                    let keys = Keys { columns: &relation.row_id, values: &batch };
-                    let done = self.transaction.execute(self.sql().delete(relation, keys)).await?;
-                    // It can be fewer, when one of the rows cascades to another.
-                    if done.affected == 0
-                        && !relation.links.iter().any(|it| it.target == relation.id)
-                    {
-                        return Err(lost());
-                    }
-                }
-                Ok(reply)
+                self.delete(relation, &ids).await.map(|()| reply)
             }
         }
     }
 
+    async fn delete(&mut self, relation: &Arc<Relation>, ids: &[Row]) -> Result<()> {
+        let mut affected = 0;
+        for batch in self.batches(relation, ids) {
+            let keys = Keys { columns: &relation.row_id, values: &batch };
+            affected += self.transaction.execute(self.sql().delete(relation, keys)).await?.affected;
+        }
+        let is_done = match affected.cmp(&(ids.len() as u64)) {
+            Ordering::Equal => true,
+            // An engine does not count a row that a cascade from another has taken first.
+            Ordering::Less => self.stored_values(relation, ids, &[]).await?.is_empty(),
+            Ordering::Greater => false,
+        };
+        if is_done { Ok(()) } else { Err(lost()) }
+    }
+
     async fn pick(&mut self, relation: &Arc<Relation>, wanted: &Predicate) -> Result<Vec<Row>> {
         let rows = Rows::new(relation, wanted.clone());
-        let select = Select { locks: true, ..select(&rows, self.change_cap()) };
+        let select = Select { locks: true, ..select(&rows, self.budget.change_cap()) };
         let ids = self.transaction.query(self.sql().select(select, &relation.row_id)).await?;
-        self.count_changes(ids.len()).map(|()| ids)
+        self.budget.spend_changes(ids.len()).map(|()| ids)
     }
 
     async fn insert(
@@ -58,7 +78,7 @@ impl<'a> Runner<'a> {
         relation: &'a Arc<Relation>,
         rows: &[Assignments],
     ) -> Result<Vec<Row>> {
-        self.count_changes(rows.len())?;
+        self.budget.spend_changes(rows.len())?;
         let rows = rows.iter().map(|row| self.stored(row)).collect::<Result<Vec<_>>>()?;
         self.check_given_references(relation, &rows).await?;
         let has_id = !relation.row_id.is_empty();
@@ -72,6 +92,9 @@ impl<'a> Runner<'a> {
                 if returns {
                     ids.extend(self.transaction.query(statement).await?);
                     continue;
+                }
+                for row in batch {
+                    self.check_key_is_free(relation, row).await?;
                 }
                 let serial = self.transaction.execute(statement).await?.serial;
                 for row in batch {
@@ -114,6 +137,11 @@ impl<'a> Runner<'a> {
         if new_ids.len() != ids.len() {
             return Err(lost());
         }
+        if !self.dialect.returns(Right::Update) && new_ids != ids {
+            // A trigger may have kept a row's old key, and its new one be another row's.
+            let kept = self.stored_values(relation, ids, &relation.row_id).await?;
+            self.check_written(relation, &kept, Some(&changed)).await?;
+        }
         self.check_written(relation, &new_ids, Some(&changed)).await.map(|()| new_ids)
     }
 
@@ -136,38 +164,33 @@ impl<'a> Runner<'a> {
         Ok(keys.values.iter().map(moved).collect())
     }
 
-    async fn reply(&mut self, write: &'a Write, ids: &[Row]) -> Result<Value> {
+    async fn reply(&mut self, write: &'a Write, ids: &[Row]) -> Result<Json> {
         let parts = match &write.reply {
-            Reply::Row(shape) => {
-                return Ok(self.returning(write, shape, ids).await?.pop().unwrap_or_default());
-            }
+            Reply::Row(shape) => return Ok(self.returning(write, shape, ids).await?.into_first()),
             Reply::Counted(parts) => parts,
         };
         let mut values = Vec::new();
         for part in chosen(parts) {
             values.push(match part {
-                Some(shape) => Value::Array(self.returning(write, shape, ids).await?),
-                None => ids.len().into(),
+                Some(shape) => self.returning(write, shape, ids).await?.into_array(),
+                None => Json::new(|out| out.value(ids.len())),
             });
         }
-        let mut values = values.into_iter();
-        Ok(object(parts, |_| values.next().unwrap_or_default()))
+        Ok(Json::of(parts, values))
     }
 
     /// An ordinary read, so that it shows no more than one.
-    async fn returning(
-        &mut self,
-        write: &Write,
-        shape: &'a Shape,
-        ids: &[Row],
-    ) -> Result<Vec<Value>> {
+    async fn returning(&mut self, write: &Write, shape: &'a Shape, ids: &[Row]) -> Result<List> {
         let (rows, weights) = (Rows::new(&write.relation, Predicate::TRUE), vec![1; ids.len()]);
         let parents = Parents { columns: &write.relation.row_id, keys: ids, weights: &weights };
-        let lists = self.objects(&rows, shape, Some(parents)).await?;
-        match lists.iter().any(Vec::is_empty) {
-            true => Err(lost()),
-            false => Ok(lists.into_iter().flatten().collect()),
+        let mut all = List::default();
+        for list in self.objects(&rows, shape, Some(parents)).await? {
+            if list.is_empty() {
+                return Err(lost());
+            }
+            all.push(|out| out.json(list.into_first()));
         }
+        Ok(all)
     }
 
     fn stored(&self, row: &Assignments) -> Result<Assignments> {
@@ -181,21 +204,6 @@ impl<'a> Runner<'a> {
         let ids: Vec<_> = ids.iter().collect();
         let size = self.batch_size(Keys { columns: &relation.row_id, values: &ids });
         ids.chunks(size).map(<[_]>::to_vec).collect()
-    }
-
-    /// A select that brings this many rows has passed the limit.
-    pub(super) fn change_cap(&self) -> u64 {
-        u64::from(self.job.model.limits.max_affected) + 1
-    }
-
-    pub(super) fn count_changes(&mut self, rows: usize) -> Result<()> {
-        let limits = self.job.model.limits;
-        self.changed += rows;
-        if self.changed > limits.max_affected as usize {
-            Err(limits.too_many_changed())
-        } else {
-            Ok(())
-        }
     }
 }
 

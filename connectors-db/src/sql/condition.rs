@@ -1,5 +1,7 @@
 //! Conditions, and the one place where a row filter is applied.
 
+use indexmap::IndexMap;
+
 use super::{Keys, Source, Sql, list};
 use crate::Type;
 use crate::datum::Row;
@@ -32,7 +34,25 @@ impl Sql<'_> {
                 None => condition,
             });
         }
+        parts.extend(self.index_ranges(source, wanted));
         joined(parts, "AND")
+    }
+
+    /// What the dialect adds for each column that the agent has bounded.
+    fn index_ranges(&mut self, source: &Source<'_>, wanted: &Predicate) -> Vec<String> {
+        let mut bounds = IndexMap::<_, (&Field, _, _)>::new();
+        for part in wanted.conjuncts().into_iter().filter(|part| !can_fail(source, part)) {
+            let Predicate::Test(field, Test::Compare(operator, value)) = part else { continue };
+            let (_, least, most) = bounds.entry(&field.name).or_insert((field, None, None));
+            *least = if operator.starts_with('<') { *least } else { Some(value) };
+            *most = if operator.starts_with('>') { *most } else { Some(value) };
+        }
+        let dialect = self.dialect;
+        let range = |(field, least, most): (&Field, _, _)| {
+            let column = self.column(source, field);
+            dialect.index_range(&field.column, &column, (least, most), &mut |it| self.bind(it))
+        };
+        bounds.into_values().filter_map(range).collect()
     }
 
     /// The referred column stands first, as its collation is the one that the key uses.

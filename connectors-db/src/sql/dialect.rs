@@ -29,6 +29,16 @@ pub(crate) trait Dialect: Send + Sync {
         parameter
     }
 
+    /// The same, for an engine whose spelling depends on the value. `bind` makes a parameter.
+    fn value(
+        &self,
+        column: &Column,
+        value: &Datum,
+        bind: &mut dyn FnMut(Datum) -> String,
+    ) -> String {
+        self.typed(column, bind(value.clone()))
+    }
+
     /// A result column, in a form that the driver reads as a [`Datum`] without loss.
     fn selected(&self, _ty: &Type, expression: String) -> String {
         expression
@@ -39,7 +49,19 @@ pub(crate) trait Dialect: Send + Sync {
         expression
     }
 
-    /// The same for a [loose](Column::is_loose) column, in a form that equals only the same text.
+    /// A test of the bare column that an index can serve, where its [compared](Self::compared) form
+    /// hides one. It holds for every row between the least and the greatest value.
+    fn index_range(
+        &self,
+        _column: &Column,
+        _expression: &str,
+        _bounds: (Option<&Datum>, Option<&Datum>),
+        _bind: &mut dyn FnMut(Datum) -> String,
+    ) -> Option<String> {
+        None
+    }
+
+    /// The compared form of a [loose](Column::is_loose) column that equals only the same text.
     fn exact(&self, expression: String) -> String;
 
     /// Whether `expression` fits a pattern in which a backslash escapes. `bind` makes a parameter.

@@ -79,7 +79,8 @@ impl<'a> Sql<'a> {
     }
 
     fn value(&mut self, field: &Field, value: &Datum) -> String {
-        self.dialect.typed(&field.column, self.bind(value.clone()))
+        let dialect = self.dialect;
+        dialect.value(&field.column, value, &mut |value| self.bind(value))
     }
 
     /// Numbers the parameters in the order of their first use, and leaves out any that has none.

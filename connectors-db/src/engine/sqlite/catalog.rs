@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use rusqlite::{Connection, Result};
 
 use crate::{Catalog, Column, ForeignKey, KeyAction, Table, TableKind, Type};
@@ -9,87 +10,126 @@ use crate::{Catalog, Column, ForeignKey, KeyAction, Table, TableKind, Type};
 const SCHEMA: &str = "main";
 
 const TABLES: &str = "
-    SELECT list.name, list.type, list.wr, stored.sql LIKE '%collate%'
+    SELECT list.name, list.type, list.wr, stored.sql LIKE '%collate%',
+        EXISTS (SELECT 1 FROM pragma_index_list(list.name) WHERE origin = 'pk')
     FROM pragma_table_list list JOIN sqlite_schema stored ON stored.name = list.name AND stored.type IN ('table', 'view')
     WHERE list.schema = 'main' AND list.type <> 'shadow' AND list.name NOT LIKE 'sqlite\\_%' ESCAPE '\\'
     ORDER BY list.name";
+/// Of the table that is named, or else of all.
 const COLUMNS: &str = r#"
-    SELECT name, type, "notnull", dflt_value IS NOT NULL, pk, hidden FROM pragma_table_xinfo(?) WHERE hidden <> 1"#;
-const KEY_HAS_INDEX: &str = "SELECT count(*) FROM pragma_index_list(?) WHERE origin = 'pk'";
+    SELECT stored.name, info.name, info.type, "notnull", dflt_value IS NOT NULL, pk, hidden
+    FROM sqlite_schema stored CROSS JOIN pragma_table_xinfo(stored.name) info
+    WHERE stored.type IN ('table', 'view') AND stored.name = coalesce(?, stored.name) AND hidden <> 1
+    ORDER BY cid"#;
 const FOREIGN_KEYS: &str = r#"
-    SELECT seq, "table", "from", "to", on_delete, on_update FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq"#;
+    SELECT stored.name, seq, "table", "from", "to", on_delete, on_update
+    FROM sqlite_schema stored CROSS JOIN pragma_foreign_key_list(stored.name)
+    WHERE stored.type = 'table' ORDER BY id DESC, seq"#;
+
+/// A table, and what else its description needs.
+struct Draft {
+    table: Table,
+    has_rowid: bool,
+    key_has_index: bool,
+    may_collate: bool,
+    /// The primary key's columns, each after its place in it.
+    key: Vec<(u32, String)>,
+}
+
+type Drafts = IndexMap<String, Draft>;
 
 pub(super) fn read(connection: &Connection) -> Result<Catalog> {
-    let mut tables = Vec::new();
-    let mut listing = connection.prepare(TABLES)?;
-    let mut rows = listing.query([])?;
-    while let Some(row) = rows.next()? {
-        let kind: String = row.get(1)?;
-        let mut table = Table { schema: SCHEMA.to_owned(), name: row.get(0)?, ..Table::default() };
-        table.kind = if kind == "view" { TableKind::View } else { TableKind::Table };
-        table.read_only_because = (kind == "virtual").then(|| "it is a virtual table".to_owned());
-        let has_rowid = kind == "table" && !row.get::<_, bool>(2)?;
-        match describe(connection, &mut table, has_rowid, kind != "table" || row.get(3)?) {
-            Ok(()) => tables.push(table),
-            // A view of a dropped table, or a virtual table whose module we lack, costs only itself.
-            Err(_) if kind != "table" => {}
-            Err(error) => return Err(error),
+    let mut drafts = list(connection)?;
+    // A view of a dropped table, or a virtual table whose module we lack, fails the statement. It
+    // has to cost only itself, so then each table is asked for alone.
+    if add_columns(connection, None, &mut drafts).is_err() {
+        drafts = list(connection)?;
+        for name in Vec::from_iter(drafts.keys().cloned()) {
+            let added = add_columns(connection, Some(&name), &mut drafts);
+            if drafts.get(&name).is_some_and(|it| it.has_rowid) {
+                added?;
+            }
         }
     }
+    add_foreign_keys(connection, &mut drafts)?;
+    let described = drafts.into_values().filter(|draft| !draft.table.columns.is_empty());
+    let mut tables: Vec<_> = described.map(Draft::finish).collect();
     resolve_keys(&mut tables);
     Ok(Catalog { default_schema: SCHEMA.to_owned(), tables })
 }
 
-fn describe(
-    connection: &Connection,
-    table: &mut Table,
-    has_rowid: bool,
-    may_collate: bool,
-) -> Result<()> {
-    let mut key = Vec::new();
+fn list(connection: &Connection) -> Result<Drafts> {
+    let mut statement = connection.prepare(TABLES)?;
+    let drafts = statement.query_map([], |row| {
+        let (name, kind): (String, String) = (row.get(0)?, row.get(1)?);
+        let table = Table {
+            schema: SCHEMA.to_owned(),
+            name: name.clone(),
+            kind: if kind == "view" { TableKind::View } else { TableKind::Table },
+            read_only_because: (kind == "virtual").then(|| "it is a virtual table".to_owned()),
+            ..Table::default()
+        };
+        let has_rowid = kind == "table" && !row.get::<_, bool>(2)?;
+        let may_collate = kind != "table" || row.get(3)?;
+        Ok((
+            name,
+            Draft { table, has_rowid, key_has_index: row.get(4)?, may_collate, key: Vec::new() },
+        ))
+    })?;
+    drafts.collect()
+}
+
+fn add_columns(connection: &Connection, only: Option<&str>, drafts: &mut Drafts) -> Result<()> {
     let mut statement = connection.prepare_cached(COLUMNS)?;
-    let mut rows = statement.query([&table.name])?;
+    let mut rows = statement.query([only])?;
     while let Some(row) = rows.next()? {
-        let (name, native_type): (String, String) = (row.get(0)?, row.get(1)?);
-        let (ty, place_in_key) = (type_of(&native_type), row.get::<_, u32>(4)?);
-        key.extend((place_in_key > 0).then(|| (place_in_key, name.clone())));
-        table.columns.push(Column {
-            is_nullable: !row.get::<_, bool>(2)?,
-            has_default: row.get(3)?,
-            is_generated: row.get::<_, u32>(5)? > 1,
-            is_loose: may_collate && ty.is_textual(),
+        let Some(draft) = drafts.get_mut(&row.get::<_, String>(0)?) else { continue };
+        let (name, native_type): (String, String) = (row.get(1)?, row.get(2)?);
+        let (ty, place_in_key) = (type_of(&native_type), row.get::<_, u32>(5)?);
+        draft.key.extend((place_in_key > 0).then(|| (place_in_key, name.clone())));
+        draft.table.columns.push(Column {
+            is_nullable: !row.get::<_, bool>(3)?,
+            has_default: row.get(4)?,
+            is_generated: row.get::<_, u32>(6)? > 1,
+            is_loose: draft.may_collate && ty.is_textual(),
             ..Column { name, native_type, ty, ..Column::default() }
         });
     }
-    key.sort();
-    table.primary_key = key.into_iter().map(|(_, name)| name).collect();
-    if has_rowid {
-        let has_index =
-            connection.prepare_cached(KEY_HAS_INDEX)?.query_row([&table.name], |it| it.get(0))?;
-        find_rowid(table, has_index);
-    }
+    Ok(())
+}
 
-    let mut statement = connection.prepare_cached(FOREIGN_KEYS)?;
-    let mut rows = statement.query([&table.name])?;
+fn add_foreign_keys(connection: &Connection, drafts: &mut Drafts) -> Result<()> {
+    let mut statement = connection.prepare(FOREIGN_KEYS)?;
+    let mut rows = statement.query([])?;
     while let Some(row) = rows.next()? {
-        if row.get::<_, u32>(0)? == 0 {
+        let Some(Draft { table, .. }) = drafts.get_mut(&row.get::<_, String>(0)?) else { continue };
+        if row.get::<_, u32>(1)? == 0 {
             let action = |at| row.get(at).map(|rule: String| KeyAction::named(&rule));
-            let (on_delete, on_update, schema) = (action(4)?, action(5)?, SCHEMA.to_owned());
-            let key = ForeignKey {
-                schema,
-                table: row.get(1)?,
-                on_delete,
-                on_update,
+            table.foreign_keys.push(ForeignKey {
+                schema: SCHEMA.to_owned(),
+                table: row.get(2)?,
+                on_delete: action(5)?,
+                on_update: action(6)?,
                 ..ForeignKey::default()
-            };
-            table.foreign_keys.push(key);
+            });
         }
         if let Some(key) = table.foreign_keys.last_mut() {
-            key.columns.push(row.get(2)?);
-            key.references.extend(row.get::<_, Option<String>>(3)?);
+            key.columns.push(row.get(3)?);
+            key.references.extend(row.get::<_, Option<String>>(4)?);
         }
     }
     Ok(())
+}
+
+impl Draft {
+    fn finish(mut self) -> Table {
+        self.key.sort();
+        self.table.primary_key = self.key.into_iter().map(|(_, name)| name).collect();
+        if self.has_rowid {
+            find_rowid(&mut self.table, self.key_has_index);
+        }
+        self.table
+    }
 }
 
 /// A primary key without an index of its own is the rowid. Any other may hold nulls.
@@ -149,7 +189,8 @@ fn type_of(declared: &str) -> Type {
             Type::Decimal { scale }
         }
         "BOOL" | "BOOLEAN" => Type::Boolean,
-        "DATETIME" | "TIMESTAMP" | "TIMESTAMPTZ" => Type::Timestamp,
+        "DATETIME" | "TIMESTAMP" => Type::Timestamp,
+        "TIMESTAMPTZ" => Type::Instant,
         "DATE" => Type::Date,
         "TIME" => Type::Time,
         "JSON" | "JSONB" => Type::Json,

@@ -1,6 +1,8 @@
 //! SQLite's SQL.
 
 use connectors_core::{Error, ErrorKind, Result};
+use jiff::ToSpan;
+use jiff::civil::Date;
 
 use crate::datum::Datum;
 use crate::sql::Dialect;
@@ -17,9 +19,42 @@ impl Dialect for SqliteDialect {
     fn compared(&self, column: &Column, expression: String) -> String {
         match column.ty {
             Type::Date => format!("date({expression}, 'auto')"),
-            Type::Time | Type::Timestamp => format!("julianday({expression}, 'auto')"),
+            Type::Time | Type::Timestamp | Type::Instant => {
+                format!("julianday({expression}, 'auto')")
+            }
             _ => expression,
         }
+    }
+
+    /// A date in text starts with its day, which its offset moves by less than one. A number is a
+    /// Julian day or Unix time, and sorts before all text.
+    fn index_range(
+        &self,
+        column: &Column,
+        expression: &str,
+        (least, most): (Option<&Datum>, Option<&Datum>),
+        bind: &mut dyn FnMut(Datum) -> String,
+    ) -> Option<String> {
+        let mut moved = |value: Option<&Datum>, days: i32| {
+            let (Type::Date | Type::Timestamp | Type::Instant, Datum::Text(text)) =
+                (&column.ty, value?)
+            else {
+                return None;
+            };
+            let day = text.get(..10)?.parse::<Date>().ok()?.checked_add(days.days()).ok()?;
+            (day.year() > 0).then(|| bind(Datum::Text(day.to_string())))
+        };
+        Some(match (moved(least, -1), moved(most, 2)) {
+            (Some(first), Some(last)) => {
+                let between =
+                    |form| format!("{expression} BETWEEN {form}({first}) AND {form}({last})");
+                format!("({})", ["", "julianday", "unixepoch"].map(between).join(" OR "))
+            }
+            (Some(first), None) => {
+                format!("({expression} >= {first} OR unlikely({expression} < ''))")
+            }
+            (None, last) => format!("{expression} < {}", last?),
+        })
     }
 
     fn exact(&self, expression: String) -> String {

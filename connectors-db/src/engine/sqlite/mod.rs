@@ -27,6 +27,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub(super) struct Sqlite {
+    is_read_only: bool,
     readers: Arc<Pool>,
     writers: Arc<Pool>,
 }
@@ -47,7 +48,10 @@ struct Handle {
 
 impl Sqlite {
     pub(super) fn new(url: &str) -> Result<Self> {
-        let file = super::file_of(url).unwrap_or(Path::new(""));
+        let named = super::file_of(url).and_then(Path::to_str).unwrap_or_default();
+        let (file, options) =
+            named.rsplit_once('?').filter(|(_, it)| it.contains('=')).unwrap_or((named, ""));
+        let (file, is_read_only) = (Path::new(file), is_read_only(options)?);
         if file.as_os_str().is_empty() || file.ends_with(":memory:") {
             return Err(Error::config("url: name the database's file, as in sqlite:music.db"));
         }
@@ -57,6 +61,7 @@ impl Sqlite {
             Arc::new(Pool { file: file.to_owned(), flags, idle: Mutex::default() })
         };
         Ok(Self {
+            is_read_only,
             readers: pool(OpenFlags::SQLITE_OPEN_READ_ONLY),
             writers: pool(OpenFlags::SQLITE_OPEN_READ_WRITE),
         })
@@ -83,6 +88,15 @@ impl Sqlite {
     }
 }
 
+/// Reads the options that other SQLite clients put in a URL. One that we would not honour is an error.
+fn is_read_only(options: &str) -> Result<bool> {
+    options.split('&').try_fold(false, |is_read_only, option| match option {
+        "mode=ro" => Ok(true),
+        "" | "mode=rw" | "mode=rwc" | "cache=shared" | "cache=private" => Ok(is_read_only),
+        _ => Err(Error::config("url: SQLite takes only mode=ro|rw|rwc and cache=shared|private")),
+    })
+}
+
 #[async_trait]
 impl Engine for Sqlite {
     fn inspect(&self) -> Inspection {
@@ -96,10 +110,18 @@ impl Engine for Sqlite {
         cx.trace(|| format!("opening {}", self.readers.file.display()));
         let unreadable =
             |cause| Error::caused_by(ErrorKind::Config, "cannot read the database", &cause);
-        self.work(cx, Mode::Snapshot).run(move |it| catalog::read(it).map_err(unreadable)).await
+        let mut work = self.work(cx, Mode::Snapshot);
+        let mut catalog = work.run(move |it| catalog::read(it).map_err(unreadable)).await?;
+        for table in catalog.tables.iter_mut().filter(|_| self.is_read_only) {
+            table.read_only_because = Some("the url says mode=ro".to_owned());
+        }
+        Ok(catalog)
     }
 
     async fn begin(&self, cx: &Context, mode: Mode) -> Result<Box<dyn Transaction>> {
+        if self.is_read_only && mode == Mode::Write {
+            return Err(Refusal::Forbidden.into());
+        }
         Ok(Box::new(self.work(cx, mode)))
     }
 }
