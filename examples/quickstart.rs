@@ -1,10 +1,12 @@
-//! Calls an MCP server, an OpenAPI service and a GraphQL endpoint under a policy:
+//! Calls an MCP server, an OpenAPI service, a GraphQL endpoint and a database under a policy:
 //! `cargo run --example quickstart`.
 //!
 //! The MCP server is this same program, started again with `--serve`. The others run inside it.
 
 #[path = "servers/library.rs"]
 mod library;
+#[path = "servers/music.rs"]
+mod music;
 #[path = "servers/notes.rs"]
 mod notes;
 #[path = "servers/shop.rs"]
@@ -33,11 +35,20 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The schema comes from introspection. A field can be denied at any depth.
     let endpoint = library::start().await?;
     let books = GraphQl::new(format!("http://{endpoint}/graphql"));
+
+    // Only what is granted exists for the agent: here the caller's own playlists, and their tracks.
+    let folder = tempfile::tempdir()?;
+    let own = json!({"owner": {"_eq": {"$caller": "user"}}});
+    let playlists = Database::new(format!("sqlite:{}", music::create(folder.path())?.display()))
+        .grant("track", Grant::read().filter(json!({"playlist": own})))
+        .grant("playlist", Grant::read().hide("share_code").filter(own));
+
     let hub = Hub::builder()
         .network(Network::default().allow(address.to_string()).allow(endpoint.to_string()))
         .add("notes", server.with_policy(rules))
         .add("shop", api.read_only().with_auth(Auth::api_key(shop::KEY)))
         .add("library", books.with_policy(Rules::default().deny("Book.borrower")))
+        .add("music", playlists)
         .build()?;
 
     let ada = Caller::new("acme", "assistant", "ada");
@@ -82,6 +93,11 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let private = tools.call(graphql("{ book(isbn: 1843) { title: borrower } }")).await;
     println!("refused   {}", private.err().ok_or("the field was not refused")?);
+
+    // The model asks for every playlist, and Bob's is not among them.
+    let all = json!({"query": "{ playlist { owner name tracks { title } } }"});
+    let rows = tools.call(ToolCall::new("music__graphql_execute", all)).await?;
+    println!("filtered  {}", Output::from(rows).to_text());
 
     hub.shutdown().await;
     Ok(())
