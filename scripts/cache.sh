@@ -32,3 +32,12 @@ python_packages() {
 conda_packages() {
     rmdir "$1" && micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
 }
+
+# Unpacks them, and what they need that the system lacks, under FOLDER. It takes no root.
+debian_packages() {
+    local apt=(apt-get -qq -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt"
+        -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)")
+    mkdir -p "$1"/apt/{lists,archives}/partial && "${apt[@]}" update &&
+        "${apt[@]}" install --yes --download-only --reinstall --no-install-recommends "${@:2}" &&
+        find "$1/apt" -name '*.deb' -exec dpkg-deb --extract {} "$1" ';' && rm -r "$1/apt"
+}

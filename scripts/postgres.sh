@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Sourced, after cache.sh. Runs a PostgreSQL server on loopback for as long as the script does.
+source scripts/servers.sh
 
 # start_postgres: starts a server in a temporary folder, on a free port. It exports
 #   POSTGRES_URL     the superuser's URL, with the database `postgres` as its last part
@@ -17,16 +18,16 @@ start_postgres() {
     POSTGRES_BIN=$(umask 022 && cached conda_packages postgresql=18.6)/bin
     POSTGRES_FOLDER=$(mktemp -d /tmp/connectors-postgres.XXXXXX)
     trap stop_postgres EXIT
-    port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+    port=$(free_port)
     password=$("$POSTGRES_BIN/openssl" rand -hex 12)
     POSTGRES_URL=postgres://postgres:$password@127.0.0.1:$port/postgres
     export POSTGRES_BIN POSTGRES_FOLDER POSTGRES_URL
 
     (
         cd "$POSTGRES_FOLDER" || exit
-        postgres_certificate ca test-ca
-        postgres_certificate server localhost
-        postgres_certificate client certified
+        certificate "$POSTGRES_BIN" ca test-ca
+        certificate "$POSTGRES_BIN" server localhost
+        certificate "$POSTGRES_BIN" client certified
         echo "$password" >password
         printf '#!/usr/bin/env bash\ncd %q && exec %s--silent --wait --pgdata=data --log=log "$@"\n' \
             "$PWD" "$(printf '%q ' "${run_as[@]}" "$POSTGRES_BIN/pg_ctl")" >ctl
@@ -49,15 +50,4 @@ stop_postgres() {
         "$POSTGRES_FOLDER/ctl" stop --mode=immediate || true
     fi
     rm -rf "$POSTGRES_FOLDER"
-}
-
-# postgres_certificate FILE NAME: writes FILE.pem and FILE.key. The first one made signs the others.
-postgres_certificate() {
-    local signed=()
-    if [[ -e ca.pem ]]; then
-        signed=(-CA ca.pem -CAkey ca.key -addext "subjectAltName=DNS:$2" -addext basicConstraints=CA:FALSE)
-    fi
-    "$POSTGRES_BIN/openssl" req -x509 -noenc -newkey ec -pkeyopt ec_paramgen_curve:P-256 -days 2 \
-        -subj "/CN=$2" -out "$1.pem" -keyout "$1.key" "${signed[@]}" 2>openssl.log ||
-        { cat openssl.log >&2 && return 1; }
 }
