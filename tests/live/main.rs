@@ -14,6 +14,8 @@ mod support;
 
 #[cfg(feature = "mcp")]
 mod conformance;
+#[cfg(all(any(feature = "mysql", feature = "postgres"), feature = "testing"))]
+mod databases;
 #[cfg(feature = "graphql")]
 mod graphql;
 #[cfg(all(feature = "mcp", feature = "testing"))]

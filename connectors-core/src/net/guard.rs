@@ -78,10 +78,11 @@ impl Guard {
     ) -> Result<Destination> {
         self.check_endpoint(endpoint, owner)?;
         let route = self.route(Some(endpoint.port), owner);
-        let addresses = route.resolve(&endpoint.host).await.map_err(|error| match error.kind() {
-            ErrorKind::Blocked => self.explain_endpoint(error, endpoint, owner),
-            _ => error,
-        })?;
+        let addresses =
+            route.resolve(&endpoint.host).await.map_err(|error| match error.kind() {
+                ErrorKind::Blocked => self.explain_endpoint(error, endpoint, owner),
+                _ => error,
+            })?;
         let excepts = |peer| self.excepts(peer, endpoint.port, owner);
         let is_excepted = excepts(Peer::new(&endpoint.host))
             || addresses.iter().all(|address| excepts(Peer::Address(*address)));

@@ -85,7 +85,8 @@ impl Target {
             pool_size.transpose().map_err(|_| invalid("`connection_limit` is 1 to 65535"))?;
         let schema = pairs.remove("schema").or(pairs.remove("currentSchema"));
         pairs.entry("application_name".to_owned()).or_insert_with(|| "connectors".to_owned());
-        let (pool_size, keywords) = (pool_size.map(|it| it.get().into()), pairs::to_keywords(&pairs));
+        let (pool_size, keywords) =
+            (pool_size.map(|it| it.get().into()), pairs::to_keywords(&pairs));
         Ok(Self { servers, tls, pool_size, schema, keywords: keywords.into() })
     }
 }
@@ -112,7 +113,8 @@ fn asks_for_nothing(name: &str, value: &str) -> bool {
 
 fn servers(pairs: &Pairs) -> Result<Vec<Server>> {
     let list = |name| pairs.get(name).map_or_else(Vec::new, |it| it.split(',').collect());
-    let (hosts, addresses, ports): (Vec<&str>, _, _) = (list("host"), list("hostaddr"), list("port"));
+    let (hosts, addresses, ports): (Vec<&str>, _, _) =
+        (list("host"), list("hostaddr"), list("port"));
     if hosts.is_empty() || hosts.contains(&"") {
         return Err(invalid("it names no host"));
     }

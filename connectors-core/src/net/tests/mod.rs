@@ -8,6 +8,7 @@ mod guard;
 mod proxies;
 mod redirects;
 mod server;
+mod sockets;
 mod tls;
 
 use std::collections::VecDeque;

@@ -20,7 +20,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::dialect::Variant;
 use super::errors::not_connected;
-use super::socket::{Address, Allowance, Socket};
+use super::socket::{Address, Allowance, Patient, Socket};
 use crate::engine::pool::{DEFAULT_SIZE, Driver};
 
 /// How long a silent address is given while there is another to try.
@@ -199,7 +199,8 @@ impl Connection {
         let mut way = self.way.clone();
         let request = async {
             let socket = way.address.dial().await.ok()?;
-            self.client.cancel_token().cancel_query_raw(socket, way.handshake()).await.ok()
+            let token = self.client.cancel_token();
+            token.cancel_query_raw(socket, Patient(way.handshake())).await.ok()
         };
         // If it fails, `statement_timeout` still ends the statement.
         let _ = timeout(TURN, request).await;

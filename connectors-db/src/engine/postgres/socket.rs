@@ -8,8 +8,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
 
+use futures_util::future::{BoxFuture, FutureExt as _, TryFutureExt as _};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio_postgres::tls::{ChannelBinding, TlsConnect, TlsStream};
 
 /// Room for a handshake, notices and the description of the columns.
 const MARGIN: usize = 1 << 20;
@@ -29,9 +31,9 @@ pub(super) struct Socket {
     pub(super) allowance: Allowance,
 }
 
-trait Stream: AsyncRead + AsyncWrite + Send + Sync {}
+trait Stream: AsyncRead + AsyncWrite + Send {}
 
-impl<T: AsyncRead + AsyncWrite + Send + Sync> Stream for T {}
+impl<T: AsyncRead + AsyncWrite + Send> Stream for T {}
 
 impl Address {
     pub(super) async fn dial(&self) -> io::Result<Socket> {
@@ -48,9 +50,15 @@ impl Address {
                 return Err(io::Error::other(format!("{} needs Unix", path.display())));
             }
         };
+        Ok(Socket::new(stream))
+    }
+}
+
+impl Socket {
+    fn new(stream: Pin<Box<dyn Stream>>) -> Self {
         let allowance = Allowance(Arc::default());
         allowance.renew(0);
-        Ok(Socket { stream, allowance })
+        Self { stream, allowance }
     }
 }
 
@@ -95,7 +103,51 @@ impl AsyncWrite for Socket {
         self.stream.as_mut().poll_flush(cx)
     }
 
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        self.stream.as_mut().poll_shutdown(cx)
+    /// Lets the server hang up first, as libpq does. If we do so after a request to cancel,
+    /// PgBouncer drops the request, and its release 1.18 exits.
+    fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll_read(cx, &mut ReadBuf::new(&mut [0])).map(|_| Ok(()))
+    }
+}
+
+/// A handshake whose stream ends as a [`Socket`] does, without a goodbye of its own.
+pub(super) struct Patient<T>(pub(super) T);
+
+impl<T> TlsConnect<Socket> for Patient<T>
+where
+    T: TlsConnect<Socket, Stream: Send + 'static, Future: Send + 'static, Error: 'static>,
+{
+    type Stream = Socket;
+    type Error = T::Error;
+    type Future = BoxFuture<'static, Result<Socket, T::Error>>;
+
+    fn connect(self, socket: Socket) -> Self::Future {
+        self.0.connect(socket).map_ok(|stream| Socket::new(Box::pin(stream))).boxed()
+    }
+}
+
+impl TlsStream for Socket {
+    fn channel_binding(&self) -> ChannelBinding {
+        ChannelBinding::none()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::future::poll_fn;
+
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_server_hangs_up_first() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut socket = Address::Tcp(listener.local_addr().unwrap()).dial().await.unwrap();
+        let server = listener.accept().await.unwrap();
+        let mut shutdown = poll_fn(|cx| Pin::new(&mut socket).poll_shutdown(cx));
+        assert!((&mut shutdown).now_or_never().is_none());
+        drop(server);
+        shutdown.await.unwrap();
     }
 }
