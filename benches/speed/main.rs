@@ -1,6 +1,8 @@
 //! The benchmarks, each beside its baseline: `cargo bench [FILTER]`.
 
 mod calls;
+#[cfg(feature = "postgres")]
+mod database;
 mod gate;
 mod import;
 mod measure;
@@ -32,6 +34,8 @@ async fn main() -> Result {
         ("calls/small", Box::pin(calls::small())),
         ("calls/large", Box::pin(calls::large())),
         ("calls/concurrent", Box::pin(calls::concurrent())),
+        #[cfg(feature = "postgres")]
+        ("database/chinook", Box::pin(database::chinook())),
         ("graphql/gate", Box::pin(gate::speed())),
         ("import/first-search", Box::pin(import::first_search())),
         #[cfg(feature = "postgres-store")]
