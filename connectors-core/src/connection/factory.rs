@@ -37,6 +37,21 @@ pub trait ConnectorFactory: Debug + Send + Sync + 'static {
 
     /// Makes the relative paths in settings from a config file start at its folder.
     fn rebase(&self, _settings: &mut Value, _folder: &Path) {}
+
+    /// The auth method that `given` stands for at this source, such as the header that takes an API key.
+    ///
+    /// `given` is a connection's auth or a new account's. An empty secret must stay empty. A static
+    /// method in place of [`Auth::Auto`] makes the connection wait for an account. No I/O.
+    fn auth(&self, _settings: &Value, given: &Auth) -> Result<Auth> {
+        Ok(given.clone())
+    }
+
+    /// A name for the source that anyone may see, such as a preset's.
+    ///
+    /// A saved connection without a label takes its slug from it.
+    fn source_name(&self, _settings: &Value) -> Option<String> {
+        None
+    }
 }
 
 /// What the hub has to know about a connection's settings.

@@ -41,6 +41,8 @@ pub(super) struct Configured {
     /// Present if a tenant saved it.
     pub(super) entry: Option<Entry>,
     pub(super) connection: Connection,
+    /// The connection's auth, as its factory has completed it.
+    pub(super) auth: Auth,
     pub(super) access: Access,
     pub(super) rules: Arc<Rules>,
     pub(super) factory: Arc<dyn ConnectorFactory>,
@@ -67,6 +69,14 @@ pub(super) struct Configured {
 }
 
 impl Parts {
+    /// What the factory of a connection that a tenant saves calls its source.
+    pub(super) fn source_name(&self, connection: &Connection) -> Option<String> {
+        let mut connection = connection.clone();
+        connection.unbind();
+        let (factory, settings) = connection.bind(&self.factories).ok()?;
+        factory.source_name(&settings)
+    }
+
     /// One of the operator's connections.
     pub(super) fn operators(&self, slug: &str, connection: Connection) -> Result<Configured> {
         let is_per_user = connection.access.is_some_and(Access::is_per_user);
@@ -130,7 +140,8 @@ impl Parts {
         inspection.urls.iter().try_for_each(|url| self.net.check_url(url, owner))?;
         inspection.endpoints.iter().try_for_each(|it| self.net.check_endpoint(it, owner))?;
 
-        let auth = &connection.auth;
+        let auth = &factory.auth(&settings, &connection.auth)?;
+        let awaits_key = connection.auth == Auth::Auto;
         let is_per_user = connection.access.is_some_and(Access::is_per_user);
         let takes_accounts = !inspection.origins.is_empty() || inspection.is_local;
         let credentials = match auth {
@@ -152,7 +163,7 @@ impl Parts {
                     "access: with client credentials, there is no account for each user to connect",
                 ));
             }
-            _ if auth.is_static() && (entry.is_some() || is_per_user) => {
+            _ if auth.is_static() && (entry.is_some() || is_per_user || awaits_key) => {
                 Credentials::Accounts { are_required: true }
             }
             fixed => Credentials::Given(Arc::new(Fixed(fixed.credential()?))),
@@ -185,6 +196,7 @@ impl Parts {
             recipe,
             shape: Digest::of(&json!([recipe, slug, connection.policy])),
             connection,
+            auth: auth.clone(),
             factory: Arc::clone(&factory),
             desk,
             settings,
@@ -249,16 +261,17 @@ impl Configured {
         self.connection.enabled && self.is_open_to(caller)
     }
 
-    /// Refuses a credential that fills other places than the connection names. A variable such as
+    /// An account's credential, in the place where this source takes it.
+    ///
+    /// Refuses one that fills other places than the connection names. A variable such as
     /// `LD_PRELOAD` would otherwise let any user run code on the host.
-    pub(super) fn check_fit(&self, given: &Auth) -> Result<()> {
-        let method = &self.connection.auth;
-        let fits = match method {
-            Auth::Auto => !matches!(given, Auth::Headers(_) | Auth::Query(_) | Auth::Env(_)),
-            method => method.without_secrets() == given.without_secrets(),
-        };
-        let expected = match method {
-            _ if fits => return Ok(()),
+    pub(super) fn fit(&self, given: &Auth) -> Result<Auth> {
+        let placed = self.factory.auth(&self.settings, given)?;
+        let names_places = matches!(given, Auth::Headers(_) | Auth::Query(_) | Auth::Env(_));
+        let fits = (self.connection.auth == Auth::Auto && !names_places)
+            || self.auth.without_secrets() == placed.without_secrets();
+        let expected = match &self.auth {
+            _ if fits => return Ok(placed),
             Auth::Auto => "a bearer token, an API key or basic auth".to_owned(),
             method if method.is_static() => {
                 json!(method).to_string().replace(Secret::REDACTED, "..")

@@ -83,7 +83,7 @@ impl Session {
         let Seat { connection, account, holder } = seat;
         let Configured { inspection, credentials, factory, settings, owner, slug, .. } =
             &**connection;
-        let (auth, limits) = (&connection.connection.auth, &connection.connection.limits);
+        let (auth, limits) = (&connection.auth, &connection.connection.limits);
         let (connector, opener) = (factory.build(settings)?, Arc::new(caller.clone()));
         let engine = || sessions.engine(&caller.tenant, Some(connection));
         let mut secrets = inspection.credentials.clone();

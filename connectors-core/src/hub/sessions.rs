@@ -82,7 +82,7 @@ impl Sessions {
             host: self.oauth.clone(),
             tenant: tenant.to_owned(),
             connection: connection.map(|it| Arc::clone(&it.id)).unwrap_or_default(),
-            settings: match connection.map(|it| &it.connection.auth) {
+            settings: match connection.map(|it| &it.auth) {
                 Some(Auth::OAuth(settings)) => OAuth::clone(settings),
                 _ => OAuth::default(),
             },

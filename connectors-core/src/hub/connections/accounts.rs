@@ -77,7 +77,7 @@ impl Connections<'_> {
         }
         let opened = self.vault(person, &connection, account).read().await?;
         if let Held::Static(auth) = opened.ok_or_else(|| no_account(account))?.held {
-            connection.check_fit(&auth)?;
+            connection.fit(&auth)?;
         }
         self.enter(person, &connection, info).await.map(|()| info.clone())
     }
@@ -120,8 +120,8 @@ impl Connections<'_> {
         connection: &Arc<Configured>,
         account: &NewAccount,
     ) -> Result<(AccountInfo, Held)> {
-        connection.check_fit(&account.auth)?;
-        let credential = Some(account.auth.credential()?).filter(|it| !it.is_empty());
+        let auth = connection.fit(&account.auth)?;
+        let credential = Some(auth.credential()?).filter(|it| !it.is_empty());
         let credential = credential.ok_or_else(|| Error::config("auth: give a key or a token"))?;
         let info =
             account_for(books, connection, account.label.as_deref(), account.purpose.as_deref())?;
@@ -133,7 +133,7 @@ impl Connections<'_> {
         let seat =
             Seat { connection: Arc::clone(connection), account: info.id.clone(), holder: None };
         self.probe(person, &seat, Some(credential)).await?;
-        Ok((info, Held::Static(account.auth.clone())))
+        Ok((info, Held::Static(auth)))
     }
 
     /// Lists the source in a session of its own, and records the tools.

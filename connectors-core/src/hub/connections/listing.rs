@@ -16,6 +16,8 @@ pub struct Listed {
     pub slug: String,
     /// Its kind, such as `mcp`.
     pub kind: String,
+    /// What its kind calls its source, such as a preset's name.
+    pub source_name: Option<String>,
     /// Its display name.
     pub label: String,
     /// What it is for.
@@ -81,6 +83,7 @@ impl Connections<'_> {
         is_shown.then(|| Listed {
             slug: slug.to_string(),
             kind: connection.factory.kind().to_owned(),
+            source_name: connection.factory.source_name(&connection.settings),
             label: data.label.clone().unwrap_or_else(|| slug.to_string()),
             purpose: data.purpose.clone(),
             access: *access,
@@ -103,6 +106,7 @@ impl Connections<'_> {
         is_shown.then(|| Listed {
             slug: entry.slug.clone(),
             kind: entry.kind.clone(),
+            source_name: None,
             label: entry.label.clone().unwrap_or_else(|| entry.slug.clone()),
             purpose: None,
             access: entry.access,

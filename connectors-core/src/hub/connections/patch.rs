@@ -57,7 +57,7 @@ pub(super) fn check_secrets_stay(
         json!([it.inspection.origins, urls.collect::<Vec<_>>()])
     };
     let has_moved = destinations(previous) != destinations(next);
-    let (before, after) = (&previous.connection.auth, &next.connection.auth);
+    let (before, after) = (&previous.auth, &next.auth);
     let secret = patch.pointer("/auth/oauth/client_secret").filter(|it| *it != Secret::REDACTED);
     // The source names the issuer, so any other source may name another.
     if secret.is_none()

@@ -221,10 +221,11 @@ impl Connections<'_> {
             self.hub.operators(person, slug).is_some()
                 || roster.get(slug).is_some_and(|it| it.stage != Stage::Ended)
         };
+        let name = label.clone().or_else(|| self.hub.0.parts.source_name(connection));
         Ok(Entry {
             // No slug starts with a digit, so no id is the operator's.
             id: format!("0{}", random_id()?),
-            slug: slug::from_label(label.as_deref().unwrap_or(&kind), is_taken),
+            slug: slug::from_label(name.as_deref().unwrap_or(&kind), is_taken),
             kind,
             label,
             creator: person.user.clone(),

@@ -114,7 +114,7 @@ impl Connections<'_> {
         connection: &Arc<Configured>,
         heard: Option<&Challenge>,
     ) -> Result<(Server, Challenge)> {
-        let auth = &connection.connection.auth;
+        let auth = &connection.auth;
         if *auth != Auth::Auto && !auth.needs_sign_in() {
             return Err(Error::config("this connection takes a key or a token, and no sign-in"));
         }
@@ -200,7 +200,7 @@ impl Hub {
             Some(account) => account.needs_attention,
             None => true,
         };
-        let can_sign_in = match &connection.connection.auth {
+        let can_sign_in = match &connection.auth {
             Auth::Auto => {
                 self.0.sessions.oauth.is_some() && !matches!(target.held, Some(Held::Static(_)))
             }

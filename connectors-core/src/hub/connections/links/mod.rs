@@ -187,9 +187,8 @@ impl Connections<'_> {
                         "the connection has changed since this link was made; ask for another";
                     return Err(Error::new(ErrorKind::Conflict, message));
                 }
-                let Connection { label, auth, .. } = &found.connection;
-                let label = label.as_ref().unwrap_or(slug).clone();
-                (label, auth.without_secrets(), vec![Sharing::of(found.access)])
+                let label = found.connection.label.as_ref().unwrap_or(slug).clone();
+                (label, found.auth.without_secrets(), vec![Sharing::of(found.access)])
             }
         };
         let Link { action, ref requester, expires_at, .. } = *link;
