@@ -46,11 +46,14 @@ impl Api {
                 "there is a hook for `{id}`, and no such operation"
             )));
         }
+        let stated = if setup.trust_extensions { spec.stated()? } else { Vec::new() };
         let operations = spec.entries().iter().enumerate().map(|(position, entry)| {
             let api = Arc::clone(&api);
             let tags = entry.tags.iter().map(|tag| format!("tag:{tag}"));
+            let stated = stated.get(position);
             Operation::lazy(entry.id.as_str(), move || api.definition(position))
-                .with_risk(wire::risk(&entry.method))
+                .with_risk(stated.map_or_else(|| wire::risk(&entry.method), |it| it.risk))
+                .with_class(stated.and_then(|it| it.class))
                 .with_aliases(wire::aliases(&entry.method, &entry.path).chain(tags))
                 .with_groups(wire::GROUPS)
         });

@@ -44,6 +44,10 @@ pub struct OpenApi {
     pub(crate) headers: BTreeMap<String, String>,
     /// How operations are offered to a model.
     pub(crate) tools: Tools,
+    /// Whether each operation's `x-risk`, `x-action-class` and `x-scopes` are believed. Only the
+    /// operator may set it, and not for a spec at a URL.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) trust_extensions: bool,
     #[serde(skip)]
     factory: OpenApiFactory,
 }
@@ -89,6 +93,13 @@ impl OpenApi {
     #[must_use]
     pub fn tools(mut self, tools: Tools) -> Self {
         self.tools = tools;
+        self
+    }
+
+    /// Believes each operation's `x-risk`, `x-action-class` and `x-scopes`. For a spec of your own.
+    #[must_use]
+    pub fn trust_extensions(mut self) -> Self {
+        self.trust_extensions = true;
         self
     }
 

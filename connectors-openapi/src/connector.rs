@@ -1,5 +1,6 @@
 //! From a call to a request, and from its reply to a result.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -43,7 +44,11 @@ impl Connector for OpenApiConnector {
     async fn oauth(&self, cx: &Context) -> Result<Option<OAuth>> {
         let inventory = self.discover(cx).await?;
         let Some(api) = inventory.guide::<Api>() else { return Ok(None) };
-        Ok(oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref()))
+        let declared =
+            oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref());
+        let stated = if self.0.trust_extensions { api.spec.stated()? } else { Vec::new() };
+        let scopes = BTreeSet::from_iter(stated.into_iter().flat_map(|it| it.scopes));
+        Ok(declared.map(|oauth| if scopes.is_empty() { oauth } else { oauth.with_scopes(scopes) }))
     }
 
     fn plan(&self, view: &View, tool: &str, mut arguments: Map<String, Value>) -> Result<Plan> {

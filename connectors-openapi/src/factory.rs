@@ -35,12 +35,13 @@ pub(crate) struct Setup {
     pub(crate) variables: BTreeMap<String, String>,
     pub(crate) headers: HeaderMap,
     pub(crate) tools: Tools,
+    pub(crate) trust_extensions: bool,
     pub(crate) hooks: BTreeMap<String, Arc<dyn Hook>>,
 }
 
 impl OpenApiFactory {
     fn setup(&self, settings: &Value) -> Result<Setup> {
-        let OpenApi { spec, text, base_url, variables, headers, tools, .. } =
+        let OpenApi { spec, text, base_url, variables, headers, tools, trust_extensions, .. } =
             parse_settings(settings)?;
         let location = match (spec, text) {
             (Some(spec), None) if is_url(&spec) => {
@@ -51,9 +52,15 @@ impl OpenApiFactory {
             (None, Some(text)) => Location::Text(text.into()),
             _ => return Err(Error::config("give exactly one of `spec` and `text`")),
         };
+        if trust_extensions && matches!(location, Location::Url(_)) {
+            return Err(Error::config(
+                "trust_extensions: a spec at a URL can change unseen; save it to a file first",
+            ));
+        }
         let base_url = base_url.as_deref().map(wire::base_url).transpose()?;
         let headers = wire::constant_headers(&headers)?;
-        Ok(Setup { location, base_url, variables, headers, tools, hooks: self.hooks.clone() })
+        let hooks = self.hooks.clone();
+        Ok(Setup { location, base_url, variables, headers, tools, trust_extensions, hooks })
     }
 }
 
@@ -67,7 +74,7 @@ impl ConnectorFactory for OpenApiFactory {
     }
 
     fn inspect(&self, settings: &Value) -> Result<Inspection> {
-        let Setup { location, base_url, .. } = self.setup(settings)?;
+        let Setup { location, base_url, trust_extensions, .. } = self.setup(settings)?;
         let source = match &location {
             Location::Url(url) => Digest::of(&json!(["url", url])),
             Location::File(path) => Digest::of(&json!(["file", path.to_string_lossy()])),
@@ -75,7 +82,7 @@ impl ConnectorFactory for OpenApiFactory {
         };
         let mut inspection = Inspection::new(source);
         inspection.is_local = !matches!(location, Location::Url(_));
-        inspection.operator_only = matches!(location, Location::File(_));
+        inspection.operator_only = trust_extensions || matches!(location, Location::File(_));
         inspection.urls.extend(base_url.clone());
         if let Location::Url(url) = &location {
             inspection.urls.push(url.clone());

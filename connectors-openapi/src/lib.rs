@@ -41,7 +41,7 @@ pub use factory::OpenApiFactory;
 pub use hook::Hook;
 pub use render::typescript_sdk;
 pub use rest::{Rest, RestFactory};
-pub use spec::{Flow, Scheme, Summary};
+pub use spec::{Flow, Scheme, Stated, Summary};
 
 /// What a connection's spec holds, for the host's UI. Get the view from [`Hub::view`](connectors_core::Hub::view).
 pub fn summary(view: &connectors_core::View) -> connectors_core::Result<Summary> {

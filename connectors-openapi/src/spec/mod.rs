@@ -14,6 +14,7 @@ mod outline;
 mod parameters;
 mod reply;
 mod schema;
+mod stated;
 mod summary;
 mod swagger;
 #[cfg(test)]
@@ -33,6 +34,7 @@ use self::files::Files;
 pub(crate) use self::load::Location;
 pub(crate) use self::operation::About;
 use self::outline::Outlines;
+pub use self::stated::Stated;
 pub use self::summary::{Flow, Scheme, Summary};
 use self::types::Types;
 use crate::endpoint::Server;
