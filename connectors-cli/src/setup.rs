@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use connectors::auth::OAuthClient;
-use connectors::{Config, Hub};
+use connectors::Hub;
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
@@ -12,7 +12,7 @@ use tracing_subscriber::{EnvFilter, fmt};
 use crate::args::Options;
 use crate::state::State;
 use crate::status::Failure;
-use crate::{login, terminal};
+use crate::{import, login, terminal};
 
 const DEFAULT_FILES: [&str; 4] =
     ["connectors.yaml", "connectors.yml", "connectors.json", "connectors.toml"];
@@ -27,7 +27,7 @@ pub(crate) fn logging() {
 
 pub(crate) async fn hub(options: &Options) -> Result<Hub, Failure> {
     let path = options.config.clone().map_or_else(default_file, Ok)?;
-    let config = Config::load(&path, &connectors::factories()).map_err(Failure::usage)?;
+    let config = import::config(&path).map_err(Failure::usage)?;
     let client = OAuthClient::new(login::callback_url(login::DEFAULT_PORT));
     let state = State::open(options.store.as_deref()).await?;
     let hub = state.apply(Hub::builder()).config(config).oauth(client).build();

@@ -2,8 +2,10 @@
 
 #![cfg(test)]
 
+mod catalog;
 mod commands;
 mod gateway;
+mod import;
 mod issuer;
 mod login;
 #[cfg(unix)]
