@@ -207,6 +207,7 @@ pub enum KeyAction {
 
 impl KeyAction {
     /// From the standard's words, such as `SET NULL`.
+    #[cfg(any(feature = "mysql", feature = "sqlite"))]
     pub(crate) fn named(rule: &str) -> Self {
         match rule {
             "CASCADE" => Self::Cascade,
