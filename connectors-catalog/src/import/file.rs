@@ -67,6 +67,9 @@ impl ClientFile {
             )));
         }
         let text = text::decode(&bytes)?;
+        if text.trim_start().starts_with("```") {
+            return Err(Error::config("remove the Markdown fence round it"));
+        }
         let is_toml = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
         let mut contents = if is_toml { from_toml(&text) } else { from_json(&text) }?;
         if let Some(inner) = contents.mcp.take().filter(|inner| inner.vs_code.is_some()) {

@@ -179,6 +179,7 @@ fn what_is_no_client_config_is_named_as_such() {
     for (name, text, cause) in [
         ("a.json", r#"{"connections": {}}"#, "no `mcpServers`"),
         ("a.json", "", "no `mcpServers`"),
+        ("a.json", "```json\n{}\n```", "Markdown fence"),
         ("a.json", r#"{"mcpServers": {"a": {"command": "C:\Users\s3cr3t"}}}"#, "line 1"),
         ("a.toml", "[mcp_servers.a]\nkey = s3cr3t", "line 2"),
     ] {
