@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "catalog")]
+pub use connectors_catalog as catalog;
 pub use connectors_core::*;
 #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
 pub use connectors_db as db;
@@ -23,6 +25,8 @@ pub mod store {
 
 /// The names that most hosts use.
 pub mod prelude {
+    #[cfg(feature = "catalog")]
+    pub use connectors_catalog::Preset;
     pub use connectors_core::auth::Auth;
     pub use connectors_core::net::Network;
     pub use connectors_core::policy::{Approval, Pin, Rules};
@@ -53,5 +57,7 @@ pub fn factories() -> Vec<Arc<dyn ConnectorFactory>> {
         Arc::new(graphql::GraphQlFactory::default()),
         #[cfg(any(feature = "mysql", feature = "postgres", feature = "sqlite"))]
         Arc::new(db::DatabaseFactory::default()),
+        #[cfg(feature = "catalog")]
+        Arc::new(catalog::Catalog::default()),
     ]
 }

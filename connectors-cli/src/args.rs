@@ -33,7 +33,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Options {
-    /// The config file [default: connectors.yaml, .yml, .json or .toml in this folder]
+    /// The config file, ours or another MCP client's [default: connectors.yaml, .yml, .json or .toml in this folder]
     #[arg(long, global = true, value_name = "FILE")]
     pub(crate) config: Option<PathBuf>,
     /// Print the result as JSON
@@ -69,8 +69,18 @@ impl Options {
 pub(crate) enum Command {
     #[command(flatten)]
     OnHub(HubCommand),
+    /// Search the presets, or list them all
+    Catalog {
+        /// A name, or what the service does. A preset's slug also shows how to set it up
+        words: Vec<String>,
+    },
     /// Seal the store anew: with a new key file, or with the first key in CONNECTORS_KEY
     RotateKey,
+    /// Print the MCP config of Claude Desktop, Claude Code, Cursor, VS Code or Codex as ours
+    Import {
+        /// That client's file
+        file: PathBuf,
+    },
     /// Print the JSON Schema of the config file
     Schema,
 }

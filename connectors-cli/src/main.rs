@@ -3,7 +3,9 @@
 mod args;
 mod ask;
 mod call;
+mod catalog;
 mod check;
+mod import;
 mod key_file;
 mod login;
 mod problems;
@@ -50,6 +52,8 @@ fn on_runtime(work: impl Future<Output = Result<Status, Failure>>) -> Result<Sta
 async fn run(Args { options, command }: Args) -> Result<Status, Failure> {
     let command = match command {
         Command::OnHub(command) => command,
+        Command::Catalog { words } => return catalog::run(&options, &words).await,
+        Command::Import { file } => return import::run(&file).await,
         Command::RotateKey => return rotate::run(&options).await,
         Command::Schema => {
             terminal::print_json(&Config::schema(&connectors::factories())).await?;

@@ -83,6 +83,7 @@ pub enum Right {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)] // a misspelt `hide` must not expose the column
 #[non_exhaustive]
+#[schemars(rename = "TableGrant")] // OAuth has a `Grant` too
 pub struct Grant {
     /// What may be done. Nothing, unless it is listed.
     pub allow: BTreeSet<Right>,

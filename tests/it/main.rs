@@ -3,3 +3,5 @@
 
 #[cfg(all(feature = "mcp", feature = "openapi"))]
 mod formats;
+#[cfg(all(feature = "catalog", feature = "config", feature = "graphql", feature = "sqlite"))]
+mod reference;

@@ -12,6 +12,8 @@
 
 mod support;
 
+#[cfg(feature = "catalog")]
+mod catalog;
 #[cfg(feature = "mcp")]
 mod conformance;
 #[cfg(all(any(feature = "mysql", feature = "postgres"), feature = "testing"))]
