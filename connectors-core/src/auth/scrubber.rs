@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
+use memchr::memmem;
 use parking_lot::RwLock;
 use regex::bytes::{NoExpand, Regex};
 use serde_json::{Map, Value};
@@ -99,12 +100,12 @@ impl Scrubber {
     /// About the first `length` bytes, scrubbed. A secret that lies across the cut goes whole.
     pub(crate) fn head(&self, bytes: &[u8], length: usize) -> String {
         let known = self.known();
-        let end = match known.all() {
-            Matcher::Spellings(regex) => regex
+        let end = match known.all().judge(bytes) {
+            Verdict::Suspect(regex) => regex
                 .find_iter(bytes)
                 .take_while(|found| found.start() < length)
                 .fold(length, |end, found| end.max(found.end())),
-            Matcher::Nothing | Matcher::Everything => length,
+            Verdict::Clean | Verdict::Unknown => length,
         };
         let head = String::from_utf8_lossy(bytes.get(..end).unwrap_or(bytes));
         known.all().scrubbed(&head).unwrap_or_else(|| head.into_owned())
@@ -153,31 +154,50 @@ impl Known {
     }
 }
 
-enum Matcher {
-    Nothing,
-    Spellings(Regex),
-    /// The secrets are too large to search for, so no text can be vouched for.
-    Everything,
+/// Compiling the expression takes more time and memory than all else in a session, and few sources
+/// ever echo a secret. So it waits for a text that holds one of the landmarks.
+struct Matcher {
+    secrets: Vec<Secret>,
+    landmarks: Vec<Secret>,
+    expression: OnceLock<Option<Regex>>,
+}
+
+enum Verdict<'a> {
+    Clean,
+    Suspect(&'a Regex),
+    /// The secrets are too large to search for, so the text cannot be vouched for.
+    Unknown,
 }
 
 impl Matcher {
     fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        let mut secrets = secrets.peekable();
-        match secrets.peek() {
-            None => Self::Nothing,
-            Some(_) => spellings::expression(secrets).map_or(Self::Everything, Self::Spellings),
+        let secrets: Vec<_> = secrets.map(Secret::from).collect();
+        let landmarks = spellings::landmarks(secrets.iter().map(Secret::expose));
+        Self {
+            landmarks: landmarks.map(Secret::from).collect(),
+            secrets,
+            expression: OnceLock::new(),
         }
+    }
+
+    fn judge(&self, bytes: &[u8]) -> Verdict<'_> {
+        let is_in = |landmark: &Secret| memmem::find(bytes, landmark.expose().as_bytes()).is_some();
+        if !self.landmarks.iter().any(is_in) {
+            return Verdict::Clean;
+        }
+        let compile = || spellings::expression(self.secrets.iter().map(Secret::expose)).ok();
+        self.expression.get_or_init(compile).as_ref().map_or(Verdict::Unknown, Verdict::Suspect)
     }
 
     /// `bytes` without secrets, if there were any.
     fn scrubbed_bytes(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         let redacted = Secret::REDACTED.as_bytes();
-        match self {
-            Self::Spellings(regex) if regex.is_match(bytes) => {
+        match self.judge(bytes) {
+            Verdict::Suspect(regex) if regex.is_match(bytes) => {
                 Some(regex.replace_all(bytes, NoExpand(redacted)).into_owned())
             }
-            Self::Everything => Some(redacted.to_vec()),
-            Self::Nothing | Self::Spellings(_) => None,
+            Verdict::Unknown => Some(redacted.to_vec()),
+            Verdict::Clean | Verdict::Suspect(_) => None,
         }
     }
 

@@ -11,6 +11,8 @@ use regex::bytes::{Regex, RegexBuilder};
 const SHORTEST_INSIDE_A_WORD: usize = 4;
 /// The most bytes that one byte becomes: `\\\u0026`.
 const LONGEST_ESCAPE: usize = 8;
+/// Enough that ordinary text does not hold it by chance.
+const LONGEST_LANDMARK: usize = 24;
 
 /// An expression for every spelling of `secrets`, of which there must be at least one.
 pub(super) fn expression<'a>(
@@ -21,6 +23,17 @@ pub(super) fn expression<'a>(
         secrets.flat_map(forms).map(|form| (Reverse(form.len()), form)).collect();
     let alternatives: Vec<String> = forms.iter().map(|(_, form)| pattern(form)).collect();
     RegexBuilder::new(&alternatives.join("|")).unicode(false).size_limit(64 << 20).build()
+}
+
+/// Short texts, one of which is in every spelling, since no encoder escapes a letter or a digit.
+pub(super) fn landmarks<'a>(
+    secrets: impl Iterator<Item = &'a str>,
+) -> impl Iterator<Item = String> {
+    let landmark = |form: String| {
+        let run = form.split(|it: char| !it.is_ascii_alphanumeric()).max_by_key(|run| run.len());
+        run.unwrap_or_default().chars().take(LONGEST_LANDMARK).collect()
+    };
+    secrets.flat_map(forms).map(landmark).collect::<BTreeSet<String>>().into_iter()
 }
 
 /// No spelling of `secret` has more bytes than this.
