@@ -38,8 +38,9 @@ async fn compare(text: &str, at_once: usize, effort: Effort) -> Result {
     {
         let mut comparison = Comparison::default();
         for _ in 0..PROCESSES {
-            let hub =
-                Hub::builder().add("bench", Server::default().mcp()?.revision(revision)).build()?;
+            // The baseline keeps no result. `budget/cut` measures what that costs.
+            let hub = Hub::builder().budget(connectors::Budget::unlimited());
+            let hub = hub.add("bench", Server::default().mcp()?.revision(revision)).build()?;
             let tools = hub.toolset(Caller::local()).await?;
             let bare = Bare::start(revision).await?;
             let through_hub = async || {

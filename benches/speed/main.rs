@@ -1,6 +1,8 @@
 //! The benchmarks, each beside its baseline: `cargo bench [FILTER]`.
 
+mod budget;
 mod calls;
+mod definitions;
 mod gate;
 mod import;
 mod measure;
@@ -29,9 +31,12 @@ async fn main() -> Result {
     let mut ran = false;
     // A future does nothing until it is awaited, so a benchmark that is not chosen costs nothing.
     let benchmarks: [(_, futures_util::future::LocalBoxFuture<'_, Result>); _] = [
+        ("budget/search", Box::pin(budget::search())),
+        ("budget/cut", Box::pin(budget::cut())),
         ("calls/small", Box::pin(calls::small())),
         ("calls/large", Box::pin(calls::large())),
         ("calls/concurrent", Box::pin(calls::concurrent())),
+        ("definitions", Box::pin(definitions::speed())),
         ("graphql/gate", Box::pin(gate::speed())),
         ("import/first-search", Box::pin(import::first_search())),
         #[cfg(feature = "postgres-store")]

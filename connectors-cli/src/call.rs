@@ -68,6 +68,9 @@ async fn print(result: connectors::Result<Outcome>, options: &Options) -> Result
         terminal::print_json(&output).await?;
     } else if failure.is_none() {
         terminal::print(&output.to_text()).await?;
+        if output.is_cut() {
+            terminal::note("this is what a model would get; `--json` gives the whole result");
+        }
     }
     match failure {
         Some(message) => Err(Failure::failed(message)),

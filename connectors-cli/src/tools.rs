@@ -1,6 +1,7 @@
 //! `connectors tools`
 
-use connectors::{Hub, Tool};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use connectors::{Definitions, Hub, Provider, Tool, ToolSearch};
 
 use crate::args::Options;
 use crate::problems;
@@ -9,9 +10,47 @@ use crate::terminal::{self, one_line};
 
 const LONGEST_SUMMARY: usize = 72;
 
-pub(crate) async fn run(hub: &Hub, options: &Options) -> Result<Status, Failure> {
-    let toolset = hub.toolset(options.caller()).await?;
-    let (tools, problems) = (Vec::from_iter(toolset.tools()), toolset.problems());
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// List them for this model provider; with --json, as its own `tools` value
+    #[arg(long, value_parser = provider())]
+    provider: Option<Provider>,
+    /// Ask for the provider's strict mode
+    #[arg(long, requires = "provider")]
+    strict: bool,
+    /// Use the provider's own deferred loading, if it has one
+    #[arg(long, requires = "provider")]
+    deferred: bool,
+    /// List every tool, even past the budget
+    #[arg(long, conflicts_with = "search")]
+    all: bool,
+    /// List search_tools and call_tool in place of the tools, even within the budget
+    #[arg(long)]
+    search: bool,
+}
+
+fn provider() -> impl TypedValueParser<Value = Provider> {
+    let names = Provider::ALL.iter().map(|provider| provider.name());
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Provider>())
+}
+
+pub(crate) async fn run(hub: &Hub, options: &Options, args: &Args) -> Result<Status, Failure> {
+    let mut toolset = hub.toolset(options.caller()).await?;
+    if args.all || args.search {
+        toolset = toolset.with_search(if args.all { ToolSearch::Never } else { ToolSearch::Always });
+    }
+    let definitions = args.provider.map(|provider| {
+        let format = if args.strict { provider.strict() } else { provider.into() };
+        toolset.definitions(if args.deferred { format.deferred() } else { format })
+    });
+    let tools = match &definitions {
+        Some(definitions) => {
+            definitions.functions().filter_map(|function| toolset.tool(function.name)).collect()
+        }
+        None => toolset.offered(),
+    };
+    let problems = toolset.problems();
+    definitions.iter().for_each(note_remarks);
     for problem in &problems {
         terminal::note(format_args!(
             "warning: {}: {}",
@@ -22,7 +61,9 @@ pub(crate) async fn run(hub: &Hub, options: &Options) -> Result<Status, Failure>
     if tools.is_empty() {
         terminal::note("there are no tools");
     }
-    if options.json {
+    if let Some(definitions) = definitions.filter(|_| options.json) {
+        terminal::print_json(&definitions).await?;
+    } else if options.json {
         terminal::print_json(&tools).await?;
     } else if !tools.is_empty() {
         terminal::print(&table(&tools)).await?;
@@ -30,6 +71,15 @@ pub(crate) async fn run(hub: &Hub, options: &Options) -> Result<Status, Failure>
     // A broken connection costs only its own tools, but an empty list must not pass for the truth.
     let has_failed = tools.is_empty() && problems.iter().any(problems::is_fatal);
     Ok(if has_failed { Status::Failed } else { Status::Done })
+}
+
+fn note_remarks(definitions: &Definitions) {
+    for remark in definitions.set_aside() {
+        terminal::note(format_args!("warning: set aside: {}", one_line(&remark.to_string())));
+    }
+    for remark in definitions.not_strict() {
+        terminal::note(format_args!("not strict: {}", one_line(&remark.to_string())));
+    }
 }
 
 fn table(tools: &[&Tool]) -> String {

@@ -27,6 +27,7 @@ pub mod text;
 
 mod accounts;
 mod blocking;
+mod budget;
 mod call;
 mod caller;
 #[cfg(feature = "config")]
@@ -36,17 +37,21 @@ mod connector;
 mod context;
 mod digest;
 mod error;
+mod function;
 mod hub;
 mod inventory;
 mod limits;
+mod paging;
 mod plan;
 mod problem;
+mod provider;
 mod view;
 
 pub use async_trait::async_trait;
 
 pub use accounts::AccountInfo;
 pub use blocking::blocking;
+pub use budget::{Budget, ToolSearch};
 pub use call::{
     Answer, CallRecord, Content, Ending, Observer, Outcome, Output, Pending, Progress,
     ProgressSink, Prompt, Question, Resource, Resumption, SignIn, StepRecord, Suspension, ToolCall,
@@ -59,16 +64,18 @@ pub use connector::Connector;
 pub use context::{Context, TraceStep, Watcher};
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, Result};
+pub use function::{Functions, IntoOutput};
 pub use hub::{
     Action, Authorization, SignInOptions, SignedIn, Capacity, Connections, Decision, Hub, HubBuilder, Lifecycle, Listed, NewAccount,
     Preview, Report, Status, Toolset,
 };
-pub use hub::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing};
+pub use hub::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing, Turn};
 pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
 pub use limits::Limits;
 pub use plan::{Plan, Step};
 pub use policy::ActionClass;
 pub use problem::{Problem, ProblemKind};
+pub use provider::{Definitions, Format, Function, Provider, Remark};
 pub use view::{Count, OperationStatus, Standing, Tool, View};
 
 /// The settings of every property test: quick, and the same cases on every run.

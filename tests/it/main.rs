@@ -3,3 +3,5 @@
 
 #[cfg(all(feature = "mcp", feature = "openapi"))]
 mod formats;
+#[cfg(all(feature = "graphql", feature = "openapi"))]
+mod tool_search;

@@ -23,11 +23,33 @@ async fn check_shows_steps_counts_and_problems() {
 }
 
 #[tokio::test]
+async fn tools_prints_a_providers_own_value() {
+    let project = Project::new().await;
+    project.configure(json!({"web": web()}));
+    for (provider, name) in [
+        ("openai-chat", "/0/function/name"),
+        ("openai-responses", "/0/name"),
+        ("anthropic", "/0/name"),
+        ("gemini", "/0/functionDeclarations/0/name"),
+        ("bedrock", "/0/toolSpec/name"),
+    ] {
+        let tools = project.run(&["tools", "--provider", provider, "--json"]).await.exits(0).json();
+        assert_eq!(tools.pointer(name), Some(&json!("web__echo")), "{tools}");
+    }
+    let options = ["tools", "--provider", "anthropic", "--strict", "--deferred", "--json"];
+    let tools = project.run(&options).await.exits(0).json();
+    assert_eq!(tools[1]["defer_loading"], true);
+    assert!(tools.as_array().unwrap().iter().any(|tool| tool["strict"] == true));
+    project.run(&["tools", "--provider", "gemini"]).await.exits(0).prints("web__echo");
+    project.run(&["tools", "--provider", "openai"]).await.exits(2).notes("openai-chat");
+}
+
+#[tokio::test]
 async fn tools_lists_what_works_and_notes_what_does_not() {
     let project = Project::new().await;
     project.configure(json!({"bad": broken(), "web": web()}));
     let run = project.run(&["tools"]).await.exits(0).notes("warning: bad: ");
-    run.prints("TOOL        RISK   DESCRIPTION\nweb__echo   read   The echo tool.\n");
+    run.prints("TOOL         RISK   DESCRIPTION\nweb__echo    read   The echo tool.\n");
 
     let tools = project.run(&["--json", "tools"]).await.exits(0).json();
     assert_eq!(tools[0]["name"], "web__echo");

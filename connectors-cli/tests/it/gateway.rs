@@ -51,6 +51,10 @@ impl Client {
     }
 }
 
+fn names(tools: &Value) -> Vec<&Value> {
+    tools.as_array().unwrap().iter().map(|tool| &tool["name"]).collect()
+}
+
 fn initialize(revision: &str) -> Value {
     let client = json!({"name": "test", "version": "1"});
     json!({"protocolVersion": revision, "capabilities": {}, "clientInfo": client})
@@ -101,7 +105,7 @@ async fn policy_holds_and_its_answers_are_flagged_results() {
     let (mut client, _) = Client::start(&project, "2025-11-25").await;
     let listed = client.request("tools/list", json!({})).await["tools"].take();
     assert_eq!(listed, project.run(&["tools", "--json"]).await.json());
-    assert_eq!(listed.as_array().unwrap().len(), 2);
+    assert_eq!(names(&listed), ["web__echo", "web__save", "read_result"]);
 
     for (tool, reason) in
         [("web__save", "pending id "), ("web__fail", "fail"), ("web__eco", "`web__echo`?")]
@@ -112,6 +116,37 @@ async fn policy_holds_and_its_answers_are_flagged_results() {
     }
     assert!(project.server.received("tools/call").is_empty());
     assert_eq!(client.call("web__echo").await["isError"], false);
+}
+
+#[tokio::test]
+async fn the_budget_holds_for_a_client_and_on_the_command_line() {
+    let project = Project::new().await;
+    let config = json!({
+        "network": {"allow": ["${ADDRESS}"]},
+        "budget": {"max_tools": 4, "visible": "*echo", "max_output_bytes": 2000},
+        "connections": {"web": web()},
+    });
+    std::fs::write(project.folder.path().join("connectors.json"), config.to_string()).unwrap();
+    let (mut client, _) = Client::start(&project, "2025-11-25").await;
+    let listed = client.request("tools/list", json!({})).await["tools"].take();
+    assert_eq!(names(&listed), ["search_tools", "call_tool", "web__echo", "read_result"]);
+    assert_eq!(listed, project.run(&["tools", "--json"]).await.json());
+    project.run(&["tools", "--all"]).await.exits(0).prints("web__save");
+    let search = ["call", "search_tools", r#"{"query": "save"}"#];
+    project.run(&search).await.exits(0).prints("## tool web__save (write)");
+
+    let text = format!("{}the end", "word ".repeat(500));
+    let arguments = json!({"tool": "web__echo", "arguments": {"text": text}});
+    let call = json!({"name": "call_tool", "arguments": arguments});
+    let result = client.request("tools/call", call).await.to_string();
+    assert!(result.contains("Page 1 of 3") && !result.contains("the end"), "{result}");
+
+    let arguments = arguments.to_string();
+    project.run(&["call", "call_tool", &arguments]).await.prints("Page 1 of 3").notes("`--json`");
+    let whole = project.run(&["call", "call_tool", &arguments, "--json"]).await.json();
+    assert_eq!(whole["content"][0]["text"], text);
+    let rest = json!({"handle": whole["cutForModel"]["handle"], "page": "3"}).to_string();
+    project.run(&["call", "read_result", &rest]).await.exits(0).prints("the end");
 }
 
 #[tokio::test]

@@ -6,12 +6,15 @@ mod output;
 mod progress;
 mod record;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+
+use crate::policy::unquoted;
 
 pub(crate) use input::Held;
 pub use input::{Answer, Prompt, Question, Resumption, Suspension};
 pub use outcome::{Outcome, Pending, SignIn};
+pub(crate) use output::Cut;
 pub use output::{Content, Output, Resource};
 pub use progress::{Progress, ProgressSink};
 pub use record::{CallRecord, Ending, Observer, StepRecord};
@@ -26,7 +29,7 @@ pub struct ToolCall {
     /// The tool's name.
     pub name: String,
     /// A JSON object. Null stands for no arguments.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "arguments")]
     pub arguments: Value,
     /// The id of the call or run that this one is part of.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,8 +39,9 @@ pub struct ToolCall {
 }
 
 impl ToolCall {
-    /// A call of the tool `name`.
+    /// A call of the tool `name`. Arguments that are JSON text are read as the object that they spell.
     pub fn new(name: impl Into<String>, arguments: Value) -> Self {
+        let arguments = unquoted(arguments);
         Self { id: new_id(), name: name.into(), arguments, parent: None, progress: None }
     }
 
@@ -61,6 +65,10 @@ impl ToolCall {
         self.progress = Some(ProgressSink::new(report));
         self
     }
+}
+
+fn arguments<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
+    Value::deserialize(deserializer).map(unquoted)
 }
 
 // An id only labels records, so it need not be hard to guess.

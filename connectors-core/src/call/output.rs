@@ -7,7 +7,10 @@ use serde_json::{Map, Value};
 
 use crate::{Error, Suspension};
 
-/// A result for the model. Its JSON form is an MCP tool result.
+/// The result of a call. Its JSON form is an MCP tool result.
+///
+/// Its fields are always whole. Give a model [`for_model`](Self::for_model) or
+/// [`to_text`](Self::to_text), which keep to the [`Budget`](crate::Budget).
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -19,9 +22,22 @@ pub struct Output {
     pub structured: Option<Value>,
     /// Whether the model should read this as a failure.
     pub is_error: bool,
+    /// Serialized, so that a result that was stored or queued still keeps to the budget.
+    #[serde(rename = "cutForModel", skip_serializing_if = "Option::is_none")]
+    pub(crate) cut: Option<Box<Cut>>,
     /// Only between a connector and the hub.
     #[serde(skip)]
     pub(crate) suspension: Option<Box<Suspension>>,
+}
+
+/// What a model gets of a result that is past the budget.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Cut {
+    /// Absent if the result could not be kept.
+    pub(crate) handle: Option<String>,
+    pub(crate) result: Output,
+    pub(crate) has_output_schema: bool,
 }
 
 impl Output {
@@ -52,8 +68,47 @@ impl Output {
         self
     }
 
-    /// Everything as text, with a short stand-in for each piece of media.
+    /// What a model gets: this, or past the budget its start and a notice of what is missing.
+    pub fn for_model(&self) -> &Self {
+        self.cut.as_ref().map_or(self, |cut| &cut.result)
+    }
+
+    /// [`for_model`](Self::for_model), to pass on over MCP.
+    ///
+    /// A tool with an output schema keeps its structured content whole, since clients validate it.
+    #[must_use]
+    pub fn for_client(mut self) -> Self {
+        match self.cut.take() {
+            Some(cut) if cut.has_output_schema => {
+                Self { structured: self.structured, ..cut.result }
+            }
+            Some(cut) => cut.result,
+            None => self,
+        }
+    }
+
+    /// Whether a model gets less than the whole.
+    pub fn is_cut(&self) -> bool {
+        self.cut.is_some()
+    }
+
+    /// What `read_result` and [`Hub::result`](crate::Hub::result) take, if it was cut and kept.
+    pub fn handle(&self) -> Option<&str> {
+        self.cut.as_ref()?.handle.as_deref()
+    }
+
+    /// The same result with no budget, so that [`to_text`](Self::to_text) gives all of it.
+    #[must_use]
+    pub fn into_whole(self) -> Self {
+        Self { cut: None, ..self }
+    }
+
+    /// What a model gets, as text, with a short stand-in for each piece of media.
     pub fn to_text(&self) -> String {
+        self.for_model().whole_text()
+    }
+
+    pub(crate) fn whole_text(&self) -> String {
         let mut lines: Vec<String> = self.content.iter().map(Content::to_text).collect();
         if !self.content.iter().any(|content| matches!(content, Content::Text { .. })) {
             lines.extend(self.structured.as_ref().map(Value::to_string));
@@ -163,7 +218,7 @@ impl Content {
         }
     }
 
-    fn to_text(&self) -> String {
+    pub(crate) fn to_text(&self) -> String {
         match self {
             Self::Text { text, .. } => text.clone(),
             Self::Image { mime_type, .. } => format!("[image: {mime_type}]"),

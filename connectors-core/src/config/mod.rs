@@ -24,11 +24,11 @@ use self::document::Format;
 use self::expand::Variables;
 use self::node::Node;
 use crate::net::Network;
-use crate::{Connection, ConnectorFactory, Error, Result, parse_settings};
+use crate::{Budget, Connection, ConnectorFactory, Error, Result, parse_settings};
 
 const MAX_BYTES: usize = 4 << 20;
 
-/// The operator's connections and network settings, as a config file holds them.
+/// The operator's connections and settings, as a config file holds them.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -38,6 +38,8 @@ pub struct Config {
     schema: Option<String>,
     /// The URL guard's exceptions, the proxy and the certificates.
     pub network: Network,
+    /// How much of a model's context the tools and their results may take.
+    pub budget: Budget,
     /// The connections by slug, in the order that the prompt gives them.
     pub connections: IndexMap<String, Connection>,
 }
@@ -97,6 +99,7 @@ impl Config {
         // A JSON object has no order of its own.
         let in_file = document.get("connections");
         config.connections.sort_by_cached_key(|slug, _| in_file.and_then(|it| it.position(slug)));
+        config.budget.validate()?;
         config.network.rebase(folder);
         for (slug, connection) in &mut config.connections {
             let place = format!("connections.{slug}");

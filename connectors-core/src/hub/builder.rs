@@ -12,7 +12,7 @@ use crate::connection::slug;
 use crate::net::{HttpTransport, Net, Network, Resolver};
 use crate::policy::Policy;
 use crate::store::{Keyring, Keys, MemoryStore, Storage, Store};
-use crate::{Connection, ConnectorFactory, Error, Observer, Result};
+use crate::{Budget, Connection, ConnectorFactory, Error, Observer, Result};
 
 /// How much a hub keeps in memory. What does not fit is read or opened again when it is next used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -49,6 +49,8 @@ pub struct HubBuilder {
     lifecycle: Option<Box<dyn Lifecycle>>,
     capacity: Capacity,
     oauth: Option<OAuthClient>,
+    budget: Budget,
+    traces_content: bool,
 }
 
 impl HubBuilder {
@@ -64,11 +66,11 @@ impl HubBuilder {
         self.add(slug, connection.into().with_label(label))
     }
 
-    /// Adds the connections of a config file, and takes its network settings in place of any others.
+    /// Adds the connections of a config file, and takes its network settings and budget in place of any others.
     #[cfg(feature = "config")]
     pub fn config(mut self, config: crate::Config) -> Self {
         self.connections.extend(config.connections);
-        self.network(config.network)
+        self.network(config.network).budget(config.budget)
     }
 
     /// Adds kinds, for connections that were read from data rather than made from a [`Source`](crate::Source).
@@ -143,9 +145,24 @@ impl HubBuilder {
         self
     }
 
+    /// Sets how much of a model's context the tools and their results may take.
+    pub fn budget(mut self, budget: Budget) -> Self {
+        self.budget = budget;
+        self
+    }
+
+    /// Puts each call's arguments and result in its span, scrubbed of credentials.
+    ///
+    /// They may hold personal data, and a span goes wherever the host's logs go.
+    pub fn trace_content(mut self) -> Self {
+        self.traces_content = true;
+        self
+    }
+
     /// Checks every connection, and makes the hub. It connects to nothing.
     pub fn build(self) -> Result<Hub> {
         self.oauth.iter().try_for_each(OAuthClient::validate)?;
+        self.budget.validate()?;
         let net = Net::new(&self.network, self.resolver, self.transport)?;
         let parts = Parts { factories: self.factories, strategies: self.strategies, net };
         let mut connections = IndexMap::<_, Arc<Configured>>::new();
@@ -189,6 +206,8 @@ impl HubBuilder {
             inventories,
             policies: self.policies,
             observers: self.observers,
+            budget: self.budget,
+            traces_content: self.traces_content,
         })))
     }
 }

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use tracing::Span;
 use tracing::field::Empty;
 
+use super::Shared;
+use super::admission::Seat;
+use super::results::Origin;
 use crate::auth::Scrubber;
 use crate::policy::{Rules, is_deeper_than};
 use crate::{
-    CallRecord, Caller, Ending, Error, Observer, Outcome, Plan, Result, StepRecord, ToolCall,
-    nearest,
+    CallRecord, Caller, Ending, Error, Outcome, Plan, Result, StepRecord, ToolCall, nearest,
 };
 
 /// Deeper input was refused anyway, and copying it could overflow the stack.
@@ -19,7 +21,7 @@ const MAX_RECORDED_DEPTH: usize = 128;
 
 /// Gathers the record of one call. Dropped before `close`, it records a cancelled call.
 pub(super) struct Journal<'a> {
-    observers: &'a [Box<dyn Observer>],
+    hub: &'a Shared,
     caller: &'a Caller,
     call: &'a ToolCall,
     span: Span,
@@ -29,29 +31,33 @@ pub(super) struct Journal<'a> {
     scrubber: Option<Scrubber>,
     steps: Vec<StepRecord>,
     has_executed: bool,
+    pub(super) origin: Origin,
 }
 
 impl<'a> Journal<'a> {
-    pub(super) fn open(
-        observers: &'a [Box<dyn Observer>],
-        caller: &'a Caller,
-        call: &'a ToolCall,
-    ) -> Self {
-        // No arguments and no results: a span goes wherever the host's logs go.
+    pub(super) fn open(hub: &'a Shared, caller: &'a Caller, call: &'a ToolCall) -> Self {
+        // OpenTelemetry's conventions for generative AI. The bridge from `tracing` reads `otel.*`.
         let span = tracing::info_span!(
             "execute_tool",
-            tool = nearest::short(&call.name),
-            call = call.id,
-            parent = call.parent,
-            tenant = caller.tenant,
-            agent = caller.agent,
-            connection = Empty,
-            outcome = Empty,
-            error = Empty,
+            "otel.name" = format!("execute_tool {}", nearest::short(&call.name)),
+            "otel.kind" = "internal",
+            "otel.status_code" = Empty,
+            "gen_ai.operation.name" = "execute_tool",
+            "gen_ai.tool.name" = nearest::short(&call.name),
+            "gen_ai.tool.type" = "function",
+            "gen_ai.tool.call.id" = call.id,
+            "gen_ai.tool.call.arguments" = Empty,
+            "gen_ai.tool.call.result" = Empty,
+            "gen_ai.agent.name" = caller.agent,
+            "error.type" = Empty,
+            "connectors.tenant" = caller.tenant,
+            "connectors.parent" = call.parent,
+            "connectors.connection" = Empty,
+            "connectors.outcome" = Empty,
         );
-        let started = (!observers.is_empty()).then(|| (SystemTime::now(), Instant::now()));
+        let started = (!hub.observers.is_empty()).then(|| (SystemTime::now(), Instant::now()));
         Self {
-            observers,
+            hub,
             caller,
             call,
             span,
@@ -60,6 +66,7 @@ impl<'a> Journal<'a> {
             scrubber: None,
             steps: Vec::new(),
             has_executed: false,
+            origin: Origin::default(),
         }
     }
 
@@ -67,9 +74,10 @@ impl<'a> Journal<'a> {
         &self.span
     }
 
-    pub(super) fn connection(&mut self, slug: &Arc<str>) {
-        self.span.record("connection", &**slug);
-        self.connection = Some(Arc::clone(slug));
+    pub(super) fn seat(&mut self, Seat { connection, account, .. }: &Seat) {
+        self.span.record("connectors.connection", &*connection.slug);
+        self.connection = Some(Arc::clone(&connection.slug));
+        self.origin.connections = vec![(Arc::clone(connection), Some(account.clone()))];
     }
 
     pub(super) fn scrub_with(&mut self, scrubber: Scrubber) {
@@ -86,14 +94,18 @@ impl<'a> Journal<'a> {
         self.has_executed = true;
     }
 
-    /// Scrubs the result, records it, and gives it back.
-    pub(super) fn close(mut self, mut result: Result<Outcome>) -> Result<Outcome> {
+    pub(super) fn scrub(&self, mut result: Result<Outcome>) -> Result<Outcome> {
         if let Some(scrubber) = &self.scrubber {
             result = result.map_err(|error| scrubber.error(error));
             if let Ok(Outcome::Done(output)) = &mut result {
                 scrubber.output(output);
             }
         }
+        result
+    }
+
+    /// Records the scrubbed result, and gives it back.
+    pub(super) fn close(mut self, mut result: Result<Outcome>) -> Result<Outcome> {
         if !self.has_executed {
             result = result.map_err(Error::before_running);
         }
@@ -101,7 +113,14 @@ impl<'a> Journal<'a> {
             result = result.map_err(|error| error.with_connection(&**slug));
         }
         match &result {
-            Ok(Outcome::Done(output)) => self.end("done", || Ending::Done(output.clone())),
+            Ok(Outcome::Done(output)) => {
+                if output.is_error {
+                    self.fail("tool_error");
+                } else if self.traces_content() {
+                    self.span.record("gen_ai.tool.call.result", output.to_text());
+                }
+                self.end("done", || Ending::Done(output.clone()));
+            }
             Ok(Outcome::NeedsApproval(pending)) => {
                 self.end("needs_approval", || Ending::NeedsApproval(pending.id.clone()));
             }
@@ -112,35 +131,53 @@ impl<'a> Journal<'a> {
                 self.end("needs_input", || Ending::NeedsInput(question.id.clone()));
             }
             Err(error) => {
-                self.span.record("error", tracing::field::debug(error.kind()));
+                self.fail(json!(error.kind()).as_str().unwrap_or("_OTHER"));
                 self.end("failed", || Ending::Failed(error.clone()));
             }
         }
         result
     }
 
+    fn fail(&self, kind: &str) {
+        self.span.record("error.type", kind).record("otel.status_code", "ERROR");
+    }
+
+    /// Only if the host asks, since a span goes wherever its logs go.
+    fn traces_content(&self) -> bool {
+        self.hub.traces_content && !self.span.is_disabled()
+    }
+
+    /// The model's arguments, scrubbed.
+    fn input(&self) -> Value {
+        let is_sane = !is_deeper_than(&self.call.arguments, MAX_RECORDED_DEPTH);
+        let mut input = if is_sane { self.call.arguments.clone() } else { Value::Null };
+        self.scrubber.iter().for_each(|scrubber| scrubber.data(&mut input));
+        input
+    }
+
     fn end(&mut self, outcome: &str, ending: impl FnOnce() -> Ending) {
-        std::mem::replace(&mut self.span, Span::none()).record("outcome", outcome);
+        if self.traces_content() {
+            self.span.record("gen_ai.tool.call.arguments", self.input().to_string());
+        }
+        std::mem::replace(&mut self.span, Span::none()).record("connectors.outcome", outcome);
         let Some((started_at, start)) = self.started.take() else { return };
-        let ToolCall { id, name, arguments, parent, .. } = self.call;
-        let is_sane = !is_deeper_than(arguments, MAX_RECORDED_DEPTH);
+        let ToolCall { id, name, parent, .. } = self.call;
         let mut record = CallRecord {
             id: id.clone(),
             parent: parent.clone(),
             caller: self.caller.clone(),
             tool: name.clone(),
             connection: self.connection.as_deref().map(str::to_owned),
-            input: if is_sane { arguments.clone() } else { Value::Null },
+            input: self.input(),
             steps: std::mem::take(&mut self.steps),
             started_at,
             duration: start.elapsed(),
             ending: ending(),
         };
         if let Some(scrubber) = &self.scrubber {
-            scrubber.data(&mut record.input);
             record.steps.iter_mut().for_each(|step| scrubber.data(&mut step.arguments));
         }
-        self.observers.iter().for_each(|observer| observer.record(&record));
+        self.hub.observers.iter().for_each(|observer| observer.record(&record));
     }
 }
 

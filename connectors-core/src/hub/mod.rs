@@ -7,17 +7,21 @@ mod builder;
 mod check;
 mod configured;
 mod connections;
+mod definitions;
 mod execute;
 mod inventories;
 mod journal;
 mod lane;
 mod lifecycle;
 mod manage;
+mod offer;
 mod pipeline;
 mod prompt;
+mod results;
 mod session;
 mod sessions;
 mod sign_in;
+mod tool_search;
 mod toolset;
 
 use std::fmt;
@@ -32,6 +36,7 @@ pub use check::Report;
 pub use connections::{
     Connections, LinkAction, Listed, NewAccount, Receipt, SetupLink, SetupLinks, Sharing,
 };
+pub use definitions::Turn;
 pub use lifecycle::{Action, Lifecycle};
 pub use manage::Preview;
 pub use sign_in::{Authorization, SignInOptions, SignedIn};
@@ -44,7 +49,7 @@ use self::session::Session;
 use self::sessions::Sessions;
 use crate::policy::Policy;
 use crate::store::{Shelf, Storage};
-use crate::{Caller, Observer};
+use crate::{Budget, Caller, Observer};
 
 /// Holds the connections, the store, the network guard and the open sessions.
 ///
@@ -64,6 +69,8 @@ struct Shared {
     sessions: Arc<Sessions>,
     policies: Vec<Box<dyn Policy>>,
     observers: Vec<Box<dyn Observer>>,
+    budget: Budget,
+    traces_content: bool,
 }
 
 impl Hub {

@@ -10,12 +10,13 @@ use super::approvals::{Parking, Ticket};
 use super::execute::Execution;
 use super::inventories::Loaded;
 use super::journal::Journal;
-use super::{Hub, Session};
-use crate::policy::{Approval, Proposal, Rules, Verdict, is_deeper_than};
+use super::offer::{READ_RESULT, SEARCH_TOOLS, own_tool};
+use super::{Hub, Session, tool_search};
+use crate::policy::{Approval, Proposal, Rules, Verdict, as_meant, is_deeper_than, not_an_object};
 use crate::view::SEPARATOR;
 use crate::{
-    Caller, Context, Digest, Error, ErrorKind, Limits, Outcome, Plan, ProgressSink, Result,
-    Standing, Step, ToolCall, View, nearest,
+    Caller, Context, Digest, Error, ErrorKind, Limits, Outcome, Output, Plan, ProgressSink, Result,
+    Standing, Step, Tool, ToolCall, View, nearest,
 };
 
 impl Hub {
@@ -26,7 +27,7 @@ impl Hub {
         call: &ToolCall,
         mut ticket: Option<&mut Ticket>,
     ) -> Result<Outcome> {
-        let mut journal = Journal::open(&self.0.observers, caller, call);
+        let mut journal = Journal::open(&self.0, caller, call);
         let span = journal.span().clone();
         let attempts = async {
             let mut is_first = true;
@@ -46,6 +47,15 @@ impl Hub {
             }
         };
         let result = attempts.instrument(span).await;
+
+        // Scrub, fit the output budget, record.
+        let mut result = journal.scrub(result);
+        if let Ok(Outcome::Done(output)) = &mut result
+            && self.is_past_budget(output, &journal.origin)
+        {
+            let cut = Box::pin(self.cut(caller, &journal.origin, output));
+            cut.instrument(journal.span().clone()).await;
+        }
         journal.close(result)
     }
 
@@ -56,23 +66,34 @@ impl Hub {
         mut ticket: Option<&mut Ticket>,
         journal: &mut Journal<'_>,
     ) -> Result<Outcome> {
+        if let Some(tool) = own_tool(&call.name) {
+            return Box::pin(self.run_own(caller, call, tool, journal)).await.map(Outcome::Done);
+        }
+
         // May this caller use the connection now?
         let (slug, choice) = (slug(call), Choice::Picked(account(call)));
         let seat = self.admit(caller, slug, choice).await.map_err(|error| match error.kind() {
             ErrorKind::NotFound if error.connection().is_none() => unknown_tool(call),
             _ => error,
         })?;
-        journal.connection(&seat.connection.slug);
+        journal.seat(&seat);
         let session = self.0.sessions.get(&seat, caller)?;
         journal.scrub_with(session.account().scrubber());
         let cx = context(&session, caller, call);
-        let loaded = self.view_for(call, &session, &cx).await?;
+        let mut loaded = self.view_for(call, &session, &cx).await?;
+        loaded.view.is_judged = !self.0.policies.is_empty();
         let view = &loaded.view;
 
         // Plan: pins go in first, so that policy and people judge what is really sent.
         let tool = view.named(&call.name).ok_or_else(|| unknown_tool(call))?;
         let mut arguments = arguments(call, cx.limits())?;
         arguments.retain(|name, _| seat.holder.is_none() || name != ACCOUNT_ARGUMENT);
+        if view.governed().has_fronts() {
+            arguments = as_meant(&tool.definition()?.input_schema, &arguments).unwrap_or(arguments);
+        } else {
+            journal.origin.has_output_schema =
+                tool.definition().is_ok_and(|it| it.output_schema.is_some());
+        }
         if let Some(finder) =
             view.inventory().finder().filter(|it| it.front.as_deref() == Some(tool.id()))
         {
@@ -116,8 +137,30 @@ impl Hub {
             return Box::pin(parking.for_input(&session, digest, *suspension)).await;
         }
 
-        // The journal scrubs the result, and records it.
-        Ok(Outcome::Done(output))
+        // Only the hub cuts a result, and only once it is scrubbed.
+        Ok(Outcome::Done(output.into_whole()))
+    }
+
+    /// The hub's own tools read only what the caller may see, so there is nothing to judge.
+    async fn run_own(
+        &self,
+        caller: &Arc<Caller>,
+        call: &ToolCall,
+        tool: &Tool,
+        journal: &mut Journal<'_>,
+    ) -> Result<Output> {
+        let arguments = arguments(call, &Limits::default())?;
+        let arguments = as_meant(&tool.input_schema, &arguments).unwrap_or(arguments);
+        match tool.name.as_str() {
+            SEARCH_TOOLS => {
+                let (output, origin) = self.search_tools(caller, arguments).await?;
+                journal.origin = origin;
+                Ok(output)
+            }
+            READ_RESULT => self.read_result(caller, arguments).await,
+            // A well-formed `call_tool` has become the call that it stands for.
+            _ => Err(tool_search::malformed()),
+        }
     }
 
     /// The view as it is now. An operation that is held back gets a fresh look, in case the change was undone.
@@ -225,7 +268,7 @@ pub(super) fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, 
     match &call.arguments {
         Value::Object(arguments) => Ok(arguments.clone()),
         Value::Null => Ok(Map::new()),
-        _ => Err(Error::new(ErrorKind::InvalidArguments, "the arguments must be a JSON object")),
+        other => Err(not_an_object(other)),
     }
 }
 

@@ -11,10 +11,13 @@ use crate::view::SEPARATOR;
 
 /// A source may be long-winded, and the prompt is paid for on every turn.
 const MAX_SOURCE_CHARS: usize = 4000;
+const SEARCHED: &str = "Most tools of these connections are not listed. Find them with \
+                        `search_tools`, and run them with `call_tool`.";
 
 pub(super) fn section<'a>(
     connections: impl Iterator<Item = &'a Offered>,
     unconnected: &[Arc<Configured>],
+    is_searched: bool,
 ) -> String {
     let (mut paragraphs, mut labels) = (Vec::new(), HashSet::new());
     for Offered { connection: configured, view, accounts, .. } in connections {
@@ -39,7 +42,8 @@ pub(super) fn section<'a>(
     }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     if !paragraphs.is_empty() {
-        paragraphs.insert(0, "# Connections".to_owned());
+        let heading = ["# Connections"].into_iter().chain(is_searched.then_some(SEARCHED));
+        paragraphs.splice(..0, heading.map(str::to_owned));
     }
     paragraphs.join("\n\n")
 }

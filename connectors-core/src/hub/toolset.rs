@@ -7,19 +7,21 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::admission::{ACCOUNT_ARGUMENT, Books, Choice, Seat};
+use super::tool_search::unwrapped;
 use super::{Configured, Hub, prompt};
 use crate::view::SEPARATOR;
 use crate::{
-    Access, AccountInfo, Action, Caller, Count, Error, ErrorKind, Outcome, Problem, ProblemKind,
-    Result, Status, Tool, ToolCall, View, nearest,
+    Access, AccountInfo, Action, Budget, Caller, Count, Error, ErrorKind, Outcome, Problem,
+    ProblemKind, Result, Status, Tool, ToolCall, ToolSearch, View, nearest,
 };
 
 /// One caller's tools at one moment. Cheap to clone, and cheap enough to build every turn.
 #[derive(Clone)]
 pub struct Toolset {
-    hub: Hub,
+    pub(super) hub: Hub,
     caller: Arc<Caller>,
     contents: Arc<Contents>,
+    pub(super) search: ToolSearch,
 }
 
 #[derive(Default)]
@@ -86,17 +88,13 @@ impl Hub {
     /// The tools of the connections that have been discovered already. It waits for no source.
     pub async fn discovered_toolset(&self, caller: impl Into<Arc<Caller>>) -> Toolset {
         let caller = caller.into();
-        let empty = |_| Toolset {
-            hub: self.clone(),
-            caller: Arc::clone(&caller),
-            contents: Arc::default(),
-        };
+        let empty = |_| Toolset::new(self, Arc::clone(&caller), Contents::default());
         self.gather(Arc::clone(&caller), false).await.unwrap_or_else(empty)
     }
 
     /// [`Toolset::call`] without a toolset: it starts only the connection that the call names.
     pub async fn call(&self, caller: impl Into<Arc<Caller>>, call: ToolCall) -> Result<Outcome> {
-        let caller = caller.into();
+        let (caller, call) = (caller.into(), unwrapped(call));
         match self.dispatch(&caller, &call, None).await {
             Err(error) if error.kind() == ErrorKind::UnknownTool => {
                 Err(self.discovered_toolset(caller).await.with_hint(error, &call.name))
@@ -106,7 +104,7 @@ impl Hub {
     }
 
     /// When warm, two store reads: the books, then what they lead to.
-    async fn gather(&self, caller: Arc<Caller>, may_discover: bool) -> Result<Toolset> {
+    pub(super) async fn gather(&self, caller: Arc<Caller>, may_discover: bool) -> Result<Toolset> {
         let mut books = self.books(&caller).await?;
         let mut all = self.all_connections(&books, &caller).await;
         // An edit between the two reads is no reason to go without a connection for a turn.
@@ -163,7 +161,7 @@ impl Hub {
                 Err(error) => contents.problems.push(Problem::failed(&connection.slug, &error)),
             }
         }
-        Ok(Toolset { hub: self.clone(), caller, contents: Arc::new(contents) })
+        Ok(Toolset::new(self, caller, contents))
     }
 
     async fn view_or_stall(&self, seat: &Seat, caller: &Arc<Caller>) -> Result<View> {
@@ -179,12 +177,24 @@ impl Hub {
 }
 
 impl Toolset {
+    fn new(hub: &Hub, caller: Arc<Caller>, contents: Contents) -> Self {
+        Self { hub: hub.clone(), caller, contents: Arc::new(contents), search: hub.0.budget.search }
+    }
+
+    pub(super) fn budget(&self) -> &Budget {
+        &self.hub.0.budget
+    }
+
+    pub(super) fn connections(&self) -> &[Offered] {
+        &self.contents.offered
+    }
+
     /// Whose tools these are.
     pub fn caller(&self) -> &Caller {
         &self.caller
     }
 
-    /// The tools, in the order of their connections.
+    /// Every connection's tools, in order, however many. A model gets [`offered`](Self::offered).
     pub fn tools(&self) -> impl Iterator<Item = &Tool> {
         self.contents.offered.iter().flat_map(Offered::tools)
     }
@@ -201,7 +211,8 @@ impl Toolset {
     /// A prompt section with the label, purpose, instructions and accounts of each connection that has tools.
     pub fn instructions(&self) -> String {
         let Contents { offered, unconnected, .. } = &*self.contents;
-        prompt::section(offered.iter().filter(|it| it.tools().next().is_some()), unconnected)
+        let with_tools = offered.iter().filter(|it| it.tools().next().is_some());
+        prompt::section(with_tools, unconnected, self.is_searched())
     }
 
     /// What a person should know: broken connections, missing accounts, held-back tools, policy that matches nothing.
@@ -215,11 +226,12 @@ impl Toolset {
         &self.contents.required
     }
 
-    /// Calls a tool, under the policy as it is now and not as it was when this toolset was built.
+    /// Calls a tool, listed or not, under the policy as it is now and not as it was when this toolset was built.
     ///
     /// `Output::from(result)` turns any result, errors included, into one that the model can act on.
     /// Dropping the future cancels the call upstream, though a write may still complete.
     pub async fn call(&self, call: ToolCall) -> Result<Outcome> {
+        let call = unwrapped(call);
         let result = self.hub.dispatch(&self.caller, &call, None).await;
         result.map_err(|error| self.with_hint(error, &call.name))
     }

@@ -7,26 +7,32 @@ use std::sync::{Arc, OnceLock};
 use serde_json::{Map, Value, json};
 
 use super::{Found, Guide, Index};
-use crate::{Definition, Error, ErrorKind, Operation, Output, Result, Risk, Standing, View};
+use crate::paging::invalid;
+use crate::{Definition, Operation, Output, Result, Risk, Standing, View};
 
 const DEFAULT_LIMIT: usize = 5;
 const MAX_LIMIT: usize = 50;
 const MAX_QUERY_BYTES: usize = 4096;
 /// Five hits, with their structured form, stay within 8 KB.
-const BYTES_PER_HIT: usize = 1400;
+pub(crate) const BYTES_PER_HIT: usize = 1400;
+pub(crate) const NOTHING: &str = "Nothing matches. Try other words.";
 
 /// The definition of a search tool.
 pub(crate) fn front(name: &str, description: &str) -> Operation {
-    let schema = json!({
+    Operation::new(name, Definition::new(query_schema()).with_description(description))
+        .with_risk(Risk::Read)
+}
+
+/// What every search tool takes.
+pub(crate) fn query_schema() -> Value {
+    json!({
         "type": "object",
         "properties": {
             "query": {"type": "string"},
             "limit": {"type": "integer", "minimum": 1, "default": DEFAULT_LIMIT},
         },
         "required": ["query"],
-    });
-    Operation::new(name, Definition::new(schema).with_description(description))
-        .with_risk(Risk::Read)
+    })
 }
 
 /// A guide, with the index that is built from it on the first search.
@@ -41,6 +47,11 @@ pub(crate) struct Finder {
 impl Finder {
     pub(crate) fn new(guide: Arc<dyn Guide>, front: Option<String>) -> Self {
         Self { guide, front, index: OnceLock::new() }
+    }
+
+    /// The index of the inventory's operations, which are `count`.
+    pub(crate) fn index(&self, count: usize) -> &Index {
+        self.index.get_or_init(|| Index::build(count, |at, words| self.guide.words(at, words)))
     }
 
     /// Answers a call of the search tool.
@@ -67,7 +78,7 @@ impl Finder {
             Some(exact) if exact.is_partial => self.follow(exact, view, query, limit, budget),
             Some(exact) => Ok(exact),
             None => match self.rank(view, query, limit).as_slice() {
-                [] => Ok(Found::new("Nothing matches. Try other words.".to_owned(), Vec::new())),
+                [] => Ok(Found::new(NOTHING.to_owned(), Vec::new())),
                 hits => self.guide.describe(view, query, hits, budget),
             },
         }
@@ -98,12 +109,11 @@ impl Finder {
     /// The best enabled operations, each followed by one that yields what it requires.
     fn rank<'a>(&self, view: &'a View, query: &str, limit: usize) -> Vec<&'a Operation> {
         let operations = view.inventory().operations();
-        let build = || Index::build(operations.len(), |at, words| self.guide.words(at, words));
         let is_enabled =
             |at: usize| operations.get(at).is_some_and(|it| view.standing(it) == Standing::Enabled);
         let hits: Box<dyn Iterator<Item = usize>> = match self.guide.rank(view, query) {
             Some(positions) => Box::new(positions.into_iter()),
-            None => Box::new(self.index.get_or_init(build).search(query).map(|hit| hit.position)),
+            None => Box::new(self.index(operations.len()).search(query).map(|hit| hit.position)),
         };
         let needed = |at| self.guide.prerequisites(at).into_iter().find(|at| is_enabled(*at));
         let mut seen = HashSet::new();
@@ -116,10 +126,8 @@ impl Finder {
     }
 }
 
-fn read(arguments: &Map<String, Value>) -> Result<(&str, usize)> {
-    let invalid = |reason: &str| {
-        Error::new(ErrorKind::InvalidArguments, format!("invalid arguments: {reason}"))
-    };
+/// The query and the limit.
+pub(crate) fn read(arguments: &Map<String, Value>) -> Result<(&str, usize)> {
     let query = arguments.get("query").and_then(Value::as_str);
     let query = query.ok_or_else(|| invalid("`query` is required, and must be a string"))?;
     if query.len() > MAX_QUERY_BYTES {
@@ -127,11 +135,14 @@ fn read(arguments: &Map<String, Value>) -> Result<(&str, usize)> {
             "`query` may have {MAX_QUERY_BYTES} bytes; a few words find the most"
         )));
     }
-    let limit = match arguments.get("limit") {
-        None | Some(Value::Null) => DEFAULT_LIMIT,
-        Some(limit) => (limit.as_f64().filter(|limit| *limit >= 1.0 && limit.fract() == 0.0))
-            .ok_or_else(|| invalid("`limit` must be a whole number, 1 or more"))?
-            as usize,
-    };
-    Ok((query, limit.min(MAX_LIMIT)))
+    Ok((query, count(arguments, "limit")?.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT)))
+}
+
+/// An optional argument that counts from 1.
+pub(crate) fn count(arguments: &Map<String, Value>, name: &str) -> Result<Option<usize>> {
+    let Some(given) = arguments.get(name).filter(|it| !it.is_null()) else { return Ok(None) };
+    match given.as_f64().filter(|number| *number >= 1.0 && number.fract() == 0.0) {
+        Some(number) => Ok(Some(number as usize)),
+        None => Err(invalid(&format!("`{name}` must be a whole number, 1 or more"))),
+    }
 }

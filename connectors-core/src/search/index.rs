@@ -15,6 +15,8 @@ const SATURATION: f32 = 1.2;
 const LENGTH_DISCOUNT: f32 = 0.5;
 /// What a function word of the query counts for: enough to settle a tie.
 const STOP_WEIGHT: f32 = 0.1;
+/// The weight to which a [`Pool`] brings the usual word of a headline, in every index.
+const POOLED_WEIGHT: f32 = 4.0;
 
 /// A search index over documents that are known by their position.
 ///
@@ -32,6 +34,8 @@ pub struct Index {
     postings: Vec<Vec<Posting>>,
     /// By document, the rarities of its headline's words, summed.
     headlines: Vec<f32>,
+    /// The mean weight of a headline's word.
+    headline_weight: f32,
 }
 
 /// A document that matches a query.
@@ -70,26 +74,47 @@ impl Index {
         let postings = invert(documents, terms.len());
         let mut headlines = vec![0.0; count];
         for list in &postings {
-            let rarity = rarity(list, count);
+            let rarity = rarity(list.len(), count);
             for posting in list.iter().filter(|posting| posting.in_headline) {
                 if let Some(headline) = headlines.get_mut(posting.document as usize) {
                     *headline += rarity;
                 }
             }
         }
-        Self { terms, postings, headlines }
+        let weights = postings.iter().flatten().filter(|it| it.in_headline).map(|it| it.weight);
+        let (sum, number) = weights.fold((0.0, 0.0), |(sum, n), it| (sum + f64::from(it), n + 1.0));
+        let headline_weight = if number > 0.0 { (sum / number) as f32 } else { POOLED_WEIGHT };
+        Self { terms, postings, headlines, headline_weight }
     }
 
     /// The documents that share a word with `query`, best first, and equals by position.
     ///
     /// They are sorted only as far as they are taken, so filter and `take` freely.
     pub fn search(&self, query: &str) -> impl Iterator<Item = Hit> + use<> {
-        let mut sums = vec![(0.0, 0.0); self.headlines.len()];
-        for (list, importance) in self.look_up(query) {
-            let rarity = rarity(list, self.headlines.len());
+        self.rank(&Pool::new([self], query), 1.0)
+    }
+
+    pub(crate) fn documents(&self) -> usize {
+        self.headlines.len()
+    }
+
+    fn list(&self, term: &str) -> &[Posting] {
+        let list = self.terms.get(term).and_then(|term| self.postings.get(*term as usize));
+        list.map_or(&[], Vec::as_slice)
+    }
+
+    /// `scale` multiplies the weight of every occurrence.
+    fn rank(&self, pool: &Pool, scale: f32) -> impl Iterator<Item = Hit> + use<> {
+        let mut sums = vec![(0.0, 0.0); self.documents()];
+        // When none of its real words is known, a query must not match on `the`.
+        let is_known = |it: &Sought| !it.is_stop && !self.list(&it.term).is_empty();
+        let may_match = !pool.has_words || pool.terms.iter().any(is_known);
+        for Sought { term, worth, .. } in pool.terms.iter().filter(|_| may_match) {
+            let list = self.list(term);
+            let rarity = rarity(list.len(), self.documents());
             for &Posting { document, weight, in_headline } in list {
                 if let Some((score, covered)) = sums.get_mut(document as usize) {
-                    *score += importance * rarity * weight / (weight + SATURATION);
+                    *score += worth * weight * scale / (weight * scale + SATURATION);
                     *covered += if in_headline { rarity } else { 0.0 };
                 }
             }
@@ -106,26 +131,45 @@ impl Index {
         iter::from_fn(move || ranked.pop())
             .map(|(score, Reverse(position))| Hit { position, score: f32::from_bits(score) })
     }
+}
 
-    /// The postings of each distinct term in `query`, and what that term counts for.
-    fn look_up(&self, query: &str) -> impl Iterator<Item = (&[Posting], f32)> {
-        let mut found = Vec::new();
-        let mut has_words = false;
-        for (word, role) in runs(query).flat_map(split) {
-            let (term, role) = normalise(word, role);
-            has_words |= role != Role::Stop;
-            found.extend(self.terms.get(term.as_str()).map(|term| (*term, role)));
-        }
-        // When none of its real words is known, a query must not match on `the`.
-        if has_words && found.iter().all(|(_, role)| *role == Role::Stop) {
-            found.clear();
-        }
-        found.sort_unstable();
-        found.dedup_by_key(|(term, _)| *term);
-        found.into_iter().filter_map(|(term, role)| {
+/// A query whose words are weighed over several indexes at once, so that their scores compare.
+pub(crate) struct Pool {
+    terms: Vec<Sought>,
+    /// Whether it has more than function words.
+    has_words: bool,
+}
+
+struct Sought {
+    term: String,
+    is_stop: bool,
+    worth: f32,
+}
+
+impl Pool {
+    pub(crate) fn new<'a>(indexes: impl IntoIterator<Item = &'a Index>, query: &str) -> Self {
+        let indexes = Vec::from_iter(indexes);
+        let documents = indexes.iter().map(|index| index.documents()).sum();
+        let terms = runs(query).flat_map(split).map(|(word, role)| normalise(word, role));
+        let mut terms: Vec<_> = terms.collect();
+        terms.sort_unstable();
+        terms.dedup_by(|later, first| later.0 == first.0);
+        let weigh = |(term, role): (String, Role)| {
+            let having = indexes.iter().map(|index| index.list(&term).len()).sum();
             let importance = if role == Role::Stop { STOP_WEIGHT } else { 1.0 };
-            Some((self.postings.get(term as usize)?.as_slice(), importance))
-        })
+            Sought {
+                term,
+                is_stop: role == Role::Stop,
+                worth: importance * rarity(having, documents),
+            }
+        };
+        let terms: Vec<_> = terms.into_iter().map(weigh).collect();
+        Self { has_words: terms.iter().any(|it| !it.is_stop), terms }
+    }
+
+    /// The hits in one of the indexes. A kind that says each word in more fields gains nothing by it.
+    pub(crate) fn search(&self, index: &Index) -> impl Iterator<Item = Hit> + use<> {
+        index.rank(self, POOLED_WEIGHT / index.headline_weight)
     }
 }
 
@@ -155,8 +199,8 @@ fn invert(documents: Vec<Box<[Token]>>, terms: usize) -> Vec<Vec<Posting>> {
 }
 
 /// BM25's inverse document frequency, in the form that is never negative.
-fn rarity(list: &[Posting], documents: usize) -> f32 {
-    let having = list.len() as f32;
+fn rarity(having: usize, documents: usize) -> f32 {
+    let having = having as f32;
     ((documents as f32 - having + 0.5) / (having + 0.5)).ln_1p()
 }
 

@@ -6,7 +6,8 @@ mod index;
 mod terms;
 mod words;
 
-pub(crate) use front::{Finder, front};
+pub(crate) use front::{BYTES_PER_HIT, Finder, NOTHING, count, front, query_schema, read};
 pub use guide::{Found, Guide};
+pub(crate) use index::Pool;
 pub use index::{Hit, Index};
 pub use words::{Field, Words};

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Tool, names, parts};
 use crate::policy::{Approval, Prepared, Rules};
+use crate::search::Index;
 use crate::{Error, Inventory, Operation, Problem, ProblemKind, Result, Risk, nearest};
 
 #[derive(Debug)]
@@ -19,6 +20,8 @@ pub(crate) struct Governed {
     positions: HashMap<String, usize>,
     tools: OnceLock<Vec<Option<Tool>>>,
     problems: OnceLock<Vec<Problem>>,
+    /// Over `tools`, where the kind has no guide.
+    pub(crate) index: OnceLock<Index>,
 }
 
 /// What the rules make of one operation.
@@ -56,10 +59,11 @@ impl Governed {
             inventory,
             tools: OnceLock::new(),
             problems: OnceLock::new(),
+            index: OnceLock::new(),
         }
     }
 
-    pub(super) fn has_fronts(&self) -> bool {
+    pub(crate) fn has_fronts(&self) -> bool {
         !self.inventory.fronts().is_empty()
     }
 
@@ -86,7 +90,11 @@ impl Governed {
     }
 
     /// Each front or operation, with its tool unless the rules deny it or it cannot be used.
-    pub(super) fn tools(&self) -> impl Iterator<Item = (&Operation, Option<&Tool>)> {
+    pub(crate) fn tools(&self) -> impl Iterator<Item = (&Operation, Option<&Tool>)> {
+        offered(&self.inventory).iter().zip(self.made_tools().iter().map(Option::as_ref))
+    }
+
+    fn made_tools(&self) -> &[Option<Tool>] {
         let tool = |(operation, name): (&Operation, &String)| {
             if self.has_fronts() {
                 let most = if self.rules.read_only { Risk::Read } else { operation.risk() };
@@ -97,8 +105,12 @@ impl Governed {
             Some(Tool::new(name, &self.slug, definition, ruling.risk))
         };
         let offered = offered(&self.inventory);
-        let tools = self.tools.get_or_init(|| offered.iter().zip(&self.names).map(tool).collect());
-        offered.iter().zip(tools.iter().map(Option::as_ref))
+        self.tools.get_or_init(|| offered.iter().zip(&self.names).map(tool).collect())
+    }
+
+    /// The front or operation at this position of [`tools`](Self::tools), if it has a tool.
+    pub(crate) fn tool_at(&self, at: usize) -> Option<(&Operation, &Tool)> {
+        Some((offered(&self.inventory).get(at)?, self.made_tools().get(at)?.as_ref()?))
     }
 
     /// The problems that show without describing more operations than a toolset needs.

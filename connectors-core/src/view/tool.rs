@@ -1,9 +1,11 @@
 //! What a model sees.
 
-use serde::Serialize;
-use serde_json::{Map, Value};
+use std::sync::OnceLock;
 
-use crate::{Definition, Risk};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::{Definition, Digest, Risk};
 
 /// One tool. Its JSON form is an MCP tool.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -26,16 +28,34 @@ pub struct Tool {
     /// MCP's hints, corrected where the connection overrides the risk.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub annotations: Option<Value>,
-    /// The connection's slug.
+    /// The connection's slug. Empty for the hub's own tools, such as `search_tools`.
     #[serde(skip)]
     pub connection: String,
     /// The risk of its operation or, for a front, the most that it can do.
     #[serde(skip)]
     pub risk: Risk,
+    #[serde(skip)]
+    fingerprint: Memo,
+}
+
+/// Worked out on first use. It is no part of the value, and a clone, which may be edited, starts without it.
+#[derive(Debug, Default)]
+struct Memo(OnceLock<Digest>);
+
+impl Clone for Memo {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl PartialEq for Memo {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Tool {
-    pub(super) fn new(name: &str, connection: &str, definition: &Definition, risk: Risk) -> Self {
+    pub(crate) fn new(name: &str, connection: &str, definition: &Definition, risk: Risk) -> Self {
         let Definition { title, description, input_schema, output_schema, mut annotations, .. } =
             definition.clone();
         if Risk::from_hints(annotations.as_ref()) != risk {
@@ -55,6 +75,14 @@ impl Tool {
             annotations,
             connection,
             risk,
+            fingerprint: Memo::default(),
         }
+    }
+
+    /// A hash of all that a provider is told of it.
+    pub(crate) fn fingerprint(&self) -> &Digest {
+        let Self { name, title, description, input_schema, .. } = self;
+        let hash = || Digest::of(&json!([name, title, description, Digest::of(input_schema)]));
+        self.fingerprint.0.get_or_init(hash)
     }
 }

@@ -101,7 +101,7 @@ impl ServerHandler for Handler {
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         // The protocol has no place for these, and clients keep a server's log.
         toolset.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
-        Ok(ListToolsResult::with_all_items(toolset.tools().map(wire::tool).collect()))
+        Ok(ListToolsResult::with_all_items(toolset.offered().into_iter().map(wire::tool).collect()))
     }
 
     async fn call_tool(

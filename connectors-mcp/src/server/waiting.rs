@@ -51,7 +51,7 @@ impl Relay<'_> {
                     sign_in.connection, sign_in.url
                 ))
             }
-            result => result.into(),
+            result => Output::from(result).for_client(),
         };
         output.content.extend(note);
         wire::result(output, revision.as_ref()).into()

@@ -30,7 +30,8 @@ async fn a_file_is_written_only_after_approval() {
     assert!(!path.exists());
     done(client.approve(&waiting).await);
     assert!(fs::read_to_string(&path).unwrap() == content);
-    assert!(client.output("read_text_file", json!({"path": path})).await.to_text() == content);
+    let read = client.output("read_text_file", json!({"path": path})).await;
+    assert!(read.is_cut() && read.into_whole().to_text() == content);
 }
 
 #[tokio::test]

@@ -5,6 +5,7 @@ mod accounts;
 mod disconnect;
 mod links;
 mod mailbox;
+mod results;
 mod rig;
 mod saving;
 mod secrets;

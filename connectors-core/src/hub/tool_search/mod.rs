@@ -1,0 +1,58 @@
+//! `search_tools` and `call_tool`: one search over every connection, and a way to call its hits.
+
+mod answer;
+mod rank;
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value, json};
+
+use super::Hub;
+use super::offer::CALL_TOOL;
+use super::results::Origin;
+use crate::paging::invalid;
+use crate::policy::unquoted;
+use crate::{Caller, Error, Output, Result, ToolCall, blocking, search};
+
+impl Hub {
+    /// Answers a call of `search_tools`, from the caller's views as they are now.
+    pub(super) async fn search_tools(
+        &self,
+        caller: &Arc<Caller>,
+        arguments: Map<String, Value>,
+    ) -> Result<(Output, Origin)> {
+        let (query, limit) = search::read(&arguments)?;
+        let (query, toolset) =
+            (query.trim().to_owned(), self.gather(Arc::clone(caller), true).await?);
+        // The first search builds the indexes, and a guide may walk all of its source.
+        blocking(move || {
+            let answer = answer::answer(toolset.connections(), &query, limit)?;
+            let output = Output::text(answer.text).with_structured(json!({"hits": answer.hits}));
+            let connections = answer.sources.into_iter().map(|it| (it, None)).collect();
+            Ok((output, Origin { connections, has_output_schema: false }))
+        })
+        .await
+    }
+}
+
+/// The call that a `call_tool` stands for, so that nothing further on can tell the two apart.
+///
+/// A malformed one stays as it is, to be refused and recorded like any other call.
+pub(super) fn unwrapped(mut call: ToolCall) -> ToolCall {
+    if call.name != CALL_TOOL {
+        return call;
+    }
+    let name = call.arguments.get("tool").and_then(Value::as_str).map(str::to_owned);
+    let Some(name) = name.filter(|name| name != CALL_TOOL) else { return call };
+    // Arguments beside `tool` would be dropped, and a call without its filter may do harm.
+    let is_known = |key: &String| key == "tool" || key == "arguments";
+    if !call.arguments.as_object().is_some_and(|given| given.keys().all(is_known)) {
+        return call;
+    }
+    let arguments = call.arguments.get_mut("arguments").map(Value::take).unwrap_or_default();
+    ToolCall { name, arguments: unquoted(arguments), ..call }
+}
+
+pub(super) fn malformed() -> Error {
+    invalid(r#"give only `tool` and `arguments`: {"tool": "the hit's tool", "arguments": {…}}"#)
+}

@@ -1,0 +1,83 @@
+//! One search over kinds that describe themselves differently. No request is sent.
+
+use connectors::openapi::Tools;
+use connectors::policy::Rules;
+use connectors::prelude::*;
+use serde_json::{Value, json};
+
+const SCHEMA: &str = r#"
+    type Query { "Finds books" books(author: String): [Book], member(id: ID!): Member }
+    type Mutation { "Cancels a loan" cancelLoan(id: ID!): Book, burnBook(id: ID!): Book }
+    type Book { title: String }
+    type Member { overdueFines: Int }
+"#;
+
+fn api(operations: &[(&str, &str)]) -> OpenApi {
+    let path = |(id, summary): &(&str, &str)| {
+        (format!("/{id}"), json!({"post": {"operationId": id, "summary": summary}}))
+    };
+    let paths: Value = operations.iter().map(path).collect();
+    let spec =
+        json!({"openapi": "3.1.0", "info": {"title": "API", "version": "1"}, "paths": paths});
+    OpenApi::text(spec.to_string()).base_url("https://api.invalid")
+}
+
+async fn open() -> Toolset {
+    let shop = api(&[("cancelOrder", "Cancel an order"), ("wipeOrders", "Wipe all orders")]);
+    let library = GraphQl::new("https://library.invalid").schema_text(SCHEMA);
+    let hub = Hub::builder()
+        .add("shop", shop.with_policy(Rules::default().deny("wipeOrders")))
+        .add("library", library.with_policy(Rules::default().deny("Mutation.burnBook")))
+        .add("trips", api(&[("cancelFlight", "Cancel a flight")]).tools(Tools::Each))
+        .add(
+            "mail",
+            Connection::from(Rest::new("https://mail.invalid")).with_purpose("Sending letters"),
+        );
+    hub.build().unwrap().toolset(Caller::local()).await.unwrap()
+}
+
+async fn search(tools: &Toolset, query: &str) -> (Value, String) {
+    let call = ToolCall::new("search_tools", json!({"query": query}));
+    let output = Output::from(tools.call(call).await.unwrap());
+    (output.structured.as_ref().unwrap()["hits"].clone(), output.to_text())
+}
+
+#[tokio::test]
+async fn each_kind_wins_its_own_query_and_says_what_runs_it() {
+    let tools = open().await;
+    for (query, tool, operation, how) in [
+        ("cancel my order", "shop__execute", "cancelOrder", r#""operation":{"#),
+        (
+            "cancel my loan",
+            "library__graphql_execute",
+            "Mutation.cancelLoan",
+            "cancelLoan(id: ID!)",
+        ),
+        ("cancel my flight", "trips__cancelFlight", "cancelFlight", "Cancel a flight"),
+        ("overdue fines", "library__graphql_execute", "Query.member", "overdueFines"),
+        ("Mutation.cancelLoan", "library__graphql_execute", "Mutation.cancelLoan", "type Book"),
+        ("cancelOrder", "shop__execute", "cancelOrder", "POST /cancelOrder"),
+        ("letters", "mail__request", "request", r#""method":{"#),
+    ] {
+        let (hits, text) = search(&tools, query).await;
+        assert_eq!((&hits[0]["tool"], &hits[0]["operation"]), (&json!(tool), &json!(operation)));
+        assert!(text.contains(&format!("## tool {tool} ")) && text.contains(how), "{text}");
+    }
+    assert_eq!(search(&tools, "cancel").await.0.as_array().unwrap().len(), 3);
+}
+
+#[tokio::test]
+async fn what_policy_denies_is_neither_found_nor_run() {
+    let tools = open().await;
+    for query in ["wipe orders", "wipeOrders", "burn book", "Mutation.burnBook"] {
+        let (_, text) = search(&tools, query).await;
+        assert!(!text.contains("wipeOrders") && !text.contains("burnBook"), "{text}");
+    }
+    let run = |operation| {
+        let arguments = json!({"tool": "shop__execute", "arguments": {"operation": operation}});
+        tools.call(ToolCall::new("call_tool", arguments))
+    };
+    assert_eq!(run("wipeOrders").await.unwrap_err().kind(), ErrorKind::Denied);
+    let Ok(Outcome::NeedsApproval(pending)) = run("cancelOrder").await else { panic!() };
+    assert_eq!(pending.steps[0].operation, "cancelOrder");
+}
