@@ -25,8 +25,8 @@ pub mod prelude {
     pub use connectors_core::net::Network;
     pub use connectors_core::policy::{Approval, Pin, Rules};
     pub use connectors_core::{
-        Access, Answer, Caller, Connection, Decision, ErrorKind, Hub, Limits, NewAccount, Outcome, Output,
-        Risk, Role, Source, ToolCall, Toolset,
+        Access, Answer, Caller, Connection, Decision, ErrorKind, Functions, Hub, Limits, NewAccount, Outcome, Output,
+        Provider, Risk, Role, Source, ToolCall, Toolset,
     };
     #[cfg(feature = "graphql")]
     pub use connectors_graphql::GraphQl;

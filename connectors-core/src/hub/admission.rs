@@ -112,6 +112,7 @@ pub(super) struct Caches {
     rosters: Cache<Version, Arc<Roster>>,
     wallets: Cache<Version, Arc<Wallet>>,
     connections: Cache<String, Arc<Configured>>,
+    pub(super) definitions: super::definitions::Written,
 }
 
 impl Caches {
@@ -124,6 +125,7 @@ impl Caches {
             rosters: Cache::new(connections),
             wallets: Cache::new(connections),
             connections: Cache::builder().max_capacity(connections).weigher(weight).build(),
+            definitions: Default::default(),
         }
     }
 }

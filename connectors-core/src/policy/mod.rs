@@ -6,6 +6,7 @@
 mod class;
 mod effort;
 mod hook;
+mod meant;
 mod narrowing;
 mod patterns;
 mod pin;
@@ -17,9 +18,11 @@ mod validate;
 
 pub use class::ActionClass;
 pub use hook::{Policy, Proposal, Verdict};
+pub(crate) use meant::{as_meant, not_an_object, unquoted};
 pub use narrowing::Narrowing;
 pub use patterns::Patterns;
 pub use pin::{Pin, PinMode};
+pub(crate) use pin_schema::{admits, branches, has_type, item_schemas, property_schemas, target};
 pub(crate) use prepared::Prepared;
 pub use rules::{Approval, Approvals, Rules};
 pub(crate) use switches::Switches;

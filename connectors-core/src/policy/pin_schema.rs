@@ -1,6 +1,7 @@
-//! Finding a pinned argument in a JSON Schema, and hiding it there.
+//! Finding an argument in a JSON Schema, and hiding a pinned one there.
 
 use std::collections::HashSet;
+use std::mem::discriminant;
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
@@ -26,12 +27,12 @@ const MAX_DEPTH: usize = 32;
 const MAX_VISITS: usize = 20_000;
 
 /// What a local `$ref` points at.
-pub(super) fn target<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
+pub(crate) fn target<'a>(root: &'a Value, reference: &str) -> Option<&'a Value> {
     root.pointer(&percent_decode_str(reference.strip_prefix('#')?).decode_utf8().ok()?)
 }
 
 /// `nodes`, and every schema that describes the same value through a reference or a combinator.
-fn branches<'a>(root: &'a Value, mut nodes: Vec<&'a Value>) -> Vec<&'a Value> {
+pub(crate) fn branches<'a>(root: &'a Value, mut nodes: Vec<&'a Value>) -> Vec<&'a Value> {
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
     while let Some(node) = nodes.pop() {
         if !seen.insert(std::ptr::from_ref(node)) {
@@ -56,6 +57,56 @@ pub(super) fn declarations<'a>(
     })
 }
 
+/// What `branches` say of the value under `key`.
+pub(crate) fn property_schemas<'a>(branches: &[&'a Value], key: &str) -> Vec<&'a Value> {
+    let listed = branches.iter().filter_map(|it| it.get("properties")?.get(key));
+    let mut found: Vec<_> = listed.collect();
+    if found.is_empty() {
+        let patterns = branches.iter().filter_map(|it| it.get("patternProperties")?.as_object());
+        found.extend(patterns.flat_map(Map::values));
+        found.extend(branches.iter().filter_map(|it| it.get("additionalProperties")));
+    }
+    found
+}
+
+/// What `branches` say of the item at `position`.
+pub(crate) fn item_schemas<'a>(branches: &[&'a Value], position: usize) -> Vec<&'a Value> {
+    let item = |schema: &&'a Value| {
+        let in_tuple = |keyword| schema.get(keyword)?.get(position);
+        let any = || schema.get("items").filter(|items| !items.is_array());
+        in_tuple("prefixItems").or_else(|| in_tuple("items")).or_else(any)
+    };
+    branches.iter().filter_map(item).collect()
+}
+
+/// Whether `schema` may take a value of this type. Where that is too hard to tell, it may.
+pub(crate) fn admits(root: &Value, schema: &Value, value: &Value) -> bool {
+    fn look(root: &Value, schema: &Value, value: &Value, looks: &mut usize) -> bool {
+        let Some(left) = looks.checked_sub(1) else { return true };
+        *looks = left;
+        let names: &[&str] = match value {
+            Value::Null => &["null"],
+            Value::Bool(_) => &["boolean"],
+            Value::Number(_) => &["number", "integer"],
+            Value::String(_) => &["string"],
+            Value::Array(_) => &["array"],
+            Value::Object(_) => &["object"],
+        };
+        let is_alike = |other: &Value| discriminant(other) == discriminant(value);
+        let list = |keyword| schema.get(keyword).and_then(Value::as_array);
+        let mut inner = |schema| look(root, schema, value, looks);
+        schema != false
+            && (schema.get("type").is_none() || names.iter().any(|it| has_type(&[schema], it)))
+            && schema.get("const").is_none_or(is_alike)
+            && list("enum").is_none_or(|choices| choices.iter().any(is_alike))
+            && schema.get("$ref").and_then(|to| target(root, to.as_str()?)).is_none_or(&mut inner)
+            && list("allOf").is_none_or(|parts| parts.iter().all(&mut inner))
+            && list("anyOf").is_none_or(|forms| forms.iter().any(&mut inner))
+            && list("oneOf").is_none_or(|forms| forms.iter().any(&mut inner))
+    }
+    look(root, schema, value, &mut 256)
+}
+
 /// Whether `path` leads into an object that takes any key, such as a map of labels.
 pub(super) fn is_free_form(root: &Value, path: &[String]) -> bool {
     let parents = (0..path.len()).rev().filter_map(|length| path.get(..length));
@@ -68,7 +119,7 @@ pub(super) fn is_free_form(root: &Value, path: &[String]) -> bool {
 }
 
 /// Whether any of `schemas` names this type.
-pub(super) fn has_type(schemas: &[&Value], name: &str) -> bool {
+pub(crate) fn has_type(schemas: &[&Value], name: &str) -> bool {
     schemas.iter().filter_map(|schema| schema.get("type")).any(|types| match types {
         Value::Array(types) => types.iter().any(|each| each == name),
         single => single == name,

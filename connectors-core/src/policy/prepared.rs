@@ -89,7 +89,23 @@ impl Prepared {
     }
 
     /// The arguments as they will be sent: pins written in, then checked against the source's schema.
+    ///
+    /// Only arguments that do not fit as they are get a second reading, without their stray quotes.
     pub(crate) fn finish(
+        &self,
+        arguments: Map<String, Value>,
+        caller: &Caller,
+    ) -> Result<Map<String, Value>> {
+        let meant = super::as_meant(&self.definition()?.input_schema, &arguments);
+        match (self.pin_and_check(arguments, caller), meant) {
+            (Err(error), Some(meant)) if error.kind() == ErrorKind::InvalidArguments => {
+                self.pin_and_check(meant, caller)
+            }
+            (result, _) => result,
+        }
+    }
+
+    fn pin_and_check(
         &self,
         mut arguments: Map<String, Value>,
         caller: &Caller,

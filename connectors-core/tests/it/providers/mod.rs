@@ -1,0 +1,38 @@
+//! Definitions, calls and results in each provider's format.
+
+mod lists;
+mod meant;
+mod renaming;
+mod replies;
+mod schemas;
+mod strict;
+
+use connectors_core::policy::Rules;
+use connectors_core::*;
+use serde_json::{Value, json};
+
+use crate::fake::*;
+
+/// A toolset whose one tool, `s__get`, has this schema.
+async fn toolset(schema: Value) -> Toolset {
+    Fake::with_schema(schema).open(Rules::default()).await.1
+}
+
+fn object(properties: Value) -> Value {
+    json!({"type": "object", "properties": properties})
+}
+
+fn get(definitions: &Definitions) -> Function<'_> {
+    definitions.functions().find(|function| function.name == "s__get").unwrap()
+}
+
+async fn repaired(schema: Value, format: impl Into<Format>) -> Value {
+    get(&toolset(schema).await.definitions(format)).parameters.clone()
+}
+
+/// A toolset of `count` tools with this schema.
+async fn many(count: usize, schema: &Value, budget: Budget) -> Toolset {
+    let tool = |number| operation(&format!("t{number}"), Risk::Read, schema.clone());
+    let fake = Fake::offering((0..count).map(tool).collect());
+    open(fake.builder(Rules::default()).budget(budget)).await.1
+}
