@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use crate::auth::Account;
 use crate::net::Http;
-use crate::{Caller, Limits, ProgressSink};
+use crate::policy::{Approval, Rules};
+use crate::{Caller, Limits, Operation, ProgressSink};
 
 /// What a connector may use while it discovers or executes.
 #[derive(Debug, Clone)]
@@ -25,6 +26,7 @@ pub struct Context {
 pub(crate) struct Means {
     pub(crate) slug: Arc<str>,
     pub(crate) limits: Limits,
+    pub(crate) rules: Arc<Rules>,
     pub(crate) http: Http,
     pub(crate) account: Arc<Account>,
     pub(crate) watcher: Watcher,
@@ -44,6 +46,11 @@ impl Context {
     /// The connection's limits.
     pub fn limits(&self) -> &Limits {
         &self.means.limits
+    }
+
+    /// Whether the connection's policy rules an operation out for every caller.
+    pub fn denies(&self, operation: &Operation) -> bool {
+        self.means.rules.approval_of(operation) == Approval::Deny
     }
 
     /// The guarded HTTP client, which attaches the account's credential.

@@ -51,6 +51,7 @@ impl Api {
             let tags = entry.tags.iter().map(|tag| format!("tag:{tag}"));
             Operation::lazy(entry.id.as_str(), move || api.definition(position))
                 .with_risk(wire::risk(&entry.method))
+                .with_class(wire::class(&entry.method))
                 .with_aliases(wire::aliases(&entry.method, &entry.path).chain(tags))
                 .with_groups(wire::GROUPS)
         });

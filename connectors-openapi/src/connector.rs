@@ -43,7 +43,14 @@ impl Connector for OpenApiConnector {
     async fn oauth(&self, cx: &Context) -> Result<Option<OAuth>> {
         let inventory = self.discover(cx).await?;
         let Some(api) = inventory.guide::<Api>() else { return Ok(None) };
-        Ok(oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref()))
+        let is_denied = |id: &str| inventory.get(id).is_some_and(|it| cx.denies(it));
+        let needless = oauth::needless_scopes(&api.spec, is_denied);
+        let declared =
+            oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref());
+        Ok(declared.map(|mut oauth| {
+            oauth.scopes.retain(|scope| !needless.contains(scope));
+            oauth
+        }))
     }
 
     fn plan(&self, view: &View, tool: &str, mut arguments: Map<String, Value>) -> Result<Plan> {

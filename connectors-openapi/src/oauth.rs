@@ -1,11 +1,12 @@
 //! What a spec's security schemes say about its authorization server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use connectors_core::auth::OAuth;
 use url::Url;
 
 use crate::Scheme;
+use crate::spec::Spec;
 
 const DISCOVERY: &str = "/.well-known/openid-configuration";
 /// A flow in which a person signs in comes first, since it names both URLs.
@@ -32,4 +33,14 @@ pub(crate) fn declared(schemes: &BTreeMap<String, Scheme>, base: Option<&Url>) -
         let issuer = url.strip_suffix(DISCOVERY).unwrap_or(&url);
         Some(OAuth::default().with_issuer(issuer).with_scopes(["openid"]))
     })
+}
+
+/// The scopes that only denied operations name. One that none names may still be needed, as for a refresh token.
+pub(crate) fn needless_scopes(spec: &Spec, is_denied: impl Fn(&str) -> bool) -> BTreeSet<String> {
+    let (mut denied, mut needed) = (BTreeSet::new(), BTreeSet::from(["openid".to_owned()]));
+    for entry in spec.entries() {
+        let side = if is_denied(&entry.id) { &mut denied } else { &mut needed };
+        side.extend(spec.oauth_scopes(entry));
+    }
+    &denied - &needed
 }

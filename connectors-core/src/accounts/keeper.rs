@@ -70,7 +70,7 @@ impl Keeper {
         if let Some(seen) = self.open(self.vault.shelf().record(&self.vault.key).await?.as_ref())? {
             return Ok(seen);
         }
-        self.vault.flag().await?;
+        self.vault.flag(true).await?;
         let message = "the account's credential is missing; connect it again";
         Err(Error::new(ErrorKind::Unauthorized, message))
     }
@@ -101,6 +101,12 @@ impl Keeper {
     }
 }
 
+/// Whether a failed refresh says nothing about the grant.
+fn is_outage(error: &Error) -> bool {
+    use ErrorKind::{RateLimited, Timeout, Unavailable, Upstream};
+    matches!(error.kind(), Unavailable | RateLimited | Timeout | Upstream)
+}
+
 #[async_trait]
 impl AuthStrategy for Keeper {
     async fn credential(&self, _: &Caller, _: &str) -> Result<Credential> {
@@ -114,9 +120,7 @@ impl AuthStrategy for Keeper {
             return Ok(seen.credential.clone());
         };
         match Box::pin(self.renew(seen.version)).await {
-            Err(error) if error.kind() == ErrorKind::Unavailable && !tokens.has_ended() => {
-                Ok(seen.credential.clone())
-            }
+            Err(error) if is_outage(&error) && !tokens.has_ended() => Ok(seen.credential.clone()),
             result => result.map_err(Error::before_running),
         }
     }
@@ -126,7 +130,7 @@ impl AuthStrategy for Keeper {
         match &seen.tokens {
             _ if seen.credential != *rejected => Ok(true),
             Some(tokens) if tokens.can_refresh() => self.renew(seen.version).await.map(|_| true),
-            _ => self.vault.flag().await.map(|()| false),
+            _ => self.vault.flag(true).await.map(|()| false),
         }
     }
 }
@@ -145,7 +149,7 @@ impl Challenged for Keeper {
             let is_new = challenge.scopes.iter().any(|scope| !tokens.scopes.contains(scope));
             return is_new.then(|| challenge.into_error("the source asks for more scopes"));
         }
-        let flagged = self.vault.flag().await;
+        let flagged = self.vault.flag(true).await;
         Some(flagged.err().unwrap_or_else(|| challenge.into_error("the source rejects the token")))
     }
 }

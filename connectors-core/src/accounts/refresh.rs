@@ -5,22 +5,18 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use tokio::time::sleep;
-
 use super::{Held, Opened, Vault};
 use crate::auth::oauth::{Challenge, Engine, REQUEST_TIMEOUT, Tokens};
-use crate::store::{Version, key};
+use crate::store::{Pause, Version, key};
 use crate::{Error, ErrorKind, Result};
 
 /// The request, and as long again for the store. A replica that dies holds the others up this long.
 const LEASE: Duration = REQUEST_TIMEOUT.saturating_mul(2);
-const FIRST_PAUSE: Duration = Duration::from_millis(10);
-const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 /// Sees to it that the record is no longer at version `stale`.
 pub(super) async fn refresh(vault: &Vault, engine: &Engine, stale: Version) -> Result<()> {
     let (shelf, lease) = (vault.shelf(), key(&["lease", &vault.id]));
-    let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
+    let (began, mut pause) = (Instant::now(), Pause::new());
     while began.elapsed() < LEASE + REQUEST_TIMEOUT {
         if shelf.record(&vault.key).await?.is_none_or(|record| record.version != stale) {
             return Ok(());
@@ -34,7 +30,7 @@ pub(super) async fn refresh(vault: &Vault, engine: &Engine, stale: Version) -> R
             }
             return result;
         }
-        wait(&mut pause).await;
+        pause.wait().await;
     }
     Err(Error::new(ErrorKind::Unavailable, "another replica is still refreshing the account"))
 }
@@ -56,7 +52,7 @@ async fn under_lease(
         Some(next) => persist(vault, engine, opened, next).await,
         None if unchanged().await?.is_none() => Ok(()),
         None => {
-            vault.flag().await?;
+            vault.flag(true).await?;
             Err(Challenge::default().into_error("the sign-in has expired or was revoked"))
         }
     }
@@ -65,21 +61,21 @@ async fn under_lease(
 /// `next` may be the only tokens that still work, so a store that fails is tried again.
 async fn persist(vault: &Vault, engine: &Engine, before: &Opened, next: Tokens) -> Result<()> {
     let held = Held::Tokens(Box::new(next.clone()));
-    let (began, mut pause) = (Instant::now(), FIRST_PAUSE);
+    let (began, mut pause) = (Instant::now(), Pause::new());
     let is_stored = loop {
         match vault.write(&held, before.origins.clone(), Some(before.version)).await {
-            Err(_) if began.elapsed() < LEASE => wait(&mut pause).await,
+            Err(_) if began.elapsed() < LEASE => pause.wait().await,
             result => break result?,
         }
     };
-    if !is_stored && vault.read().await?.is_none() {
+    if is_stored {
+        // If this outlasted its lease, another replica has tried the spent token and given up.
+        if let Err(error) = vault.flag(false).await {
+            tracing::debug!(%error, "an account's status is left as it was");
+        }
+    } else if vault.read().await?.is_none() {
         // The account was ended meanwhile, by someone who never saw these.
         engine.revoke(&next).await;
     }
     Ok(())
-}
-
-async fn wait(pause: &mut Duration) {
-    sleep(pause.mul_f64(0.5 + fastrand::f64())).await;
-    *pause = LONGEST_PAUSE.min(*pause * 2);
 }

@@ -118,10 +118,12 @@ impl Vault {
         .await
     }
 
-    /// Stops the account's use until a person connects it again.
-    pub(super) async fn flag(&self) -> Result<()> {
+    /// Stops the account's use until a person connects it again, or lets it go on.
+    pub(super) async fn flag(&self, needs_attention: bool) -> Result<()> {
         let flag = |wallet: &mut Wallet| {
-            wallet.slot(&self.id).into_iter().for_each(|slot| slot.info.needs_attention = true);
+            if let Some(slot) = wallet.slot(&self.id) {
+                slot.info.needs_attention = needs_attention;
+            }
         };
         self.shelf().edit(&self.holder.key(), flag).await.map(drop)
     }

@@ -9,6 +9,7 @@ use url::Url;
 
 use super::connections::Desk;
 use crate::accounts::Holder;
+use crate::auth::oauth::Borrower;
 use crate::auth::{Auth, AuthStrategy, Fixed, Secret, covers};
 use crate::connection::{Entry, slug};
 use crate::net::{Net, Owner};
@@ -265,6 +266,15 @@ impl Configured {
             _ => "a sign-in".to_owned(),
         };
         Err(Error::config(format!("auth: this connection takes {expected}, and nothing else")))
+    }
+
+    /// What decides whose tokens it may get, if a tenant saved it.
+    pub(super) fn borrower(&self) -> Option<Borrower> {
+        let secret = match &self.connection.auth {
+            Auth::OAuth(oauth) => oauth.secret(),
+            _ => None,
+        };
+        self.entry.as_ref().map(|_| Borrower { origins: self.inspection.origins.clone(), secret })
     }
 
     /// Whose accounts serve this caller.

@@ -142,7 +142,8 @@ impl Inventories {
             ),
             _ => (None, 0),
         };
-        Ok(scope.map(|scope| Loaded { view: View { scope, caller: Arc::clone(caller) }, version }))
+        let view = scope.map(|scope| View { scope, caller: Arc::clone(caller), is_judged: false });
+        Ok(view.map(|view| Loaded { view, version }))
     }
 
     async fn scope(

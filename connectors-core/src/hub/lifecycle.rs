@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::{Access, Caller, Connection, Result, Role};
+use crate::{Access, ActionClass, Caller, Connection, Result, Role};
 
 /// Something that a person wants to do to the connections of their caller's agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub enum Action {
     Account(Access),
     /// Change the order of the connections.
     Reorder,
+    /// Give the agent standing permission for this class of action, or take it away.
+    StandingPermission(ActionClass),
 }
 
 impl Action {
@@ -35,7 +37,7 @@ impl Action {
                 Self::Disconnect { access, is_own } => access == Access::Private && is_own,
                 Self::Account(Access::Private) => is_editor,
                 Self::Account(access) => access.is_per_user(),
-                Self::Reorder => false,
+                Self::Reorder | Self::StandingPermission(_) => false,
             }
     }
 }

@@ -100,6 +100,7 @@ impl Session {
             Arc::new(Means {
                 slug: Arc::clone(slug),
                 limits: limits.clone(),
+                rules: Arc::clone(&connection.rules),
                 http,
                 account,
                 watcher,

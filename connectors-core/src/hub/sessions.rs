@@ -87,7 +87,7 @@ impl Sessions {
                 _ => OAuth::default(),
             },
             url,
-            tenant_origins: (owner == Owner::Tenant).then(|| origins.clone()),
+            borrowers: Vec::from_iter(connection.and_then(Configured::borrower)),
             origins,
         }
     }

@@ -6,6 +6,7 @@
 pub(crate) mod epoch_ms;
 mod keyring;
 mod memory;
+mod pause;
 mod seal;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ use bytes::Bytes;
 
 pub use keyring::{Key, Keyring, Keys};
 pub use memory::MemoryStore;
+pub(crate) use pause::Pause;
 pub(crate) use typed::{Shelf, Storage, decode, key};
 
 use crate::Result;

@@ -75,6 +75,8 @@ pub(crate) struct Scope {
 pub struct View {
     pub(crate) scope: Scope,
     pub(crate) caller: Arc<Caller>,
+    /// Whether a host's policy judges the call that is planned with it.
+    pub(crate) is_judged: bool,
 }
 
 impl View {
@@ -110,10 +112,11 @@ impl View {
         self.governed().ruling(operation).risk
     }
 
-    /// Whether the rules let an operation run with any arguments: with no approval and no pin.
+    /// Whether an operation may run with any arguments: with no approval, no pin and no host's policy.
     pub fn is_unconditional(&self, operation: &Operation) -> bool {
         let mut pins = self.governed().rules.pins.iter();
-        self.admit(operation).is_ok_and(|approval| approval == Approval::Allow)
+        !self.is_judged
+            && self.admit(operation).is_ok_and(|approval| approval == Approval::Allow)
             && !pins.any(|pin| pin.mode != PinMode::Default && pin.operations.may_match(operation))
     }
 

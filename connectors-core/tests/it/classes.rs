@@ -51,6 +51,21 @@ async fn a_member_cannot_give_standing_permission() {
 }
 
 #[tokio::test]
+async fn a_host_decides_who_may_give_standing_permission() {
+    struct OnlyMinor;
+    impl Lifecycle for OnlyMinor {
+        fn permits(&self, _: &Caller, action: Action) -> bool {
+            action == Action::StandingPermission(ActionClass::Minor)
+        }
+    }
+    let (hub, _) = open(source().builder(Rules::default()).lifecycle(OnlyMinor)).await;
+    let member = Caller::local().with_role(Role::Member);
+    hub.set_standing_permission(&member, ActionClass::Minor, true).await.unwrap();
+    let refused = hub.set_standing_permission(&Caller::local(), ActionClass::Send, true).await;
+    assert_eq!(kind(refused), ErrorKind::Denied);
+}
+
+#[tokio::test]
 async fn policy_gives_classes_and_any_doubt_asks() {
     use ActionClass::{Bulk, Send};
     let rules = Rules::default;

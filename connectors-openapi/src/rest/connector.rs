@@ -98,6 +98,7 @@ fn operation(method: &Method, path: &Path) -> Operation {
         lookalikes.iter().flat_map(|it| methods.map(|method| wire::aliases(method, it)));
     Operation::new(format!("{method} {encoded}"), Definition::new(schema))
         .with_risk(wire::risk(method))
+        .with_class(wire::class(method))
         .with_aliases(wire::aliases(method, &encoded))
         .with_lookalikes(lookalikes.flatten())
         .with_groups(&["query", "headers", "body"])

@@ -2,12 +2,13 @@
 
 use connectors_core::{Error, Result};
 use indexmap::{IndexMap, IndexSet};
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::document::Part;
 use super::{Entry, Lenient as _, Scheme, Spec, summary, swagger};
 use crate::endpoint::{Body, Endpoint};
+
+type Requirements = Vec<IndexMap<String, Value>>;
 
 /// What an operation says of itself.
 #[derive(Default)]
@@ -76,13 +77,24 @@ impl Spec {
         operation.read(key).or_else(|| self.files.main.root().read(key)).unwrap_or_default()
     }
 
-    /// An operation that asks for no credential still gets it, and in a place that the API knows.
-    fn security(&self, operation: Part<'_>) -> Vec<Scheme> {
-        type Requirements = Vec<IndexMap<String, IgnoredAny>>;
+    /// The scopes of every way in which an operation can be authorized.
+    pub(crate) fn oauth_scopes(&self, entry: &Entry) -> Vec<String> {
+        let stated = self.requirements(entry.operation(&self.files)).unwrap_or_default();
+        let lists = stated.iter().flat_map(IndexMap::values).filter_map(Value::as_array);
+        lists.flatten().filter_map(Value::as_str).map(str::to_owned).collect()
+    }
+
+    /// Each way to authorize an operation, as scopes by scheme. Without its own, it has the spec's.
+    fn requirements(&self, operation: Part<'_>) -> Option<Requirements> {
         let stated = |scope: Part<'_>| {
             scope.read::<Requirements>("security").filter(|all| all.iter().any(|it| !it.is_empty()))
         };
-        let Some(stated) = stated(operation).or_else(|| stated(self.files.main.root())) else {
+        stated(operation).or_else(|| stated(self.files.main.root()))
+    }
+
+    /// An operation that asks for no credential still gets it, and in a place that the API knows.
+    fn security(&self, operation: Part<'_>) -> Vec<Scheme> {
+        let Some(stated) = self.requirements(operation) else {
             return self.schemes.values().cloned().collect();
         };
         let names: IndexSet<_> = stated.iter().flat_map(IndexMap::keys).collect();

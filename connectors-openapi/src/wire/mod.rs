@@ -13,7 +13,7 @@ mod tests;
 mod tidy;
 mod values;
 
-use connectors_core::{Error, ErrorKind, Risk};
+use connectors_core::{ActionClass, Error, ErrorKind, Risk};
 use http::Method;
 
 pub(crate) use base::{base_url, server_url};
@@ -33,6 +33,11 @@ pub(crate) fn risk(method: &Method) -> Risk {
         "DELETE" => Risk::Destructive,
         _ => Risk::Write,
     }
+}
+
+/// Only DELETE says what it does. A POST may send, publish or do anything else.
+pub(crate) fn class(method: &Method) -> Option<ActionClass> {
+    (method == Method::DELETE).then_some(ActionClass::Delete)
 }
 
 /// The methods whose handlers may run. Servers answer HEAD by running GET.

@@ -11,6 +11,7 @@
 mod connections;
 mod credentials;
 mod docs;
+mod host;
 mod import;
 mod oauth;
 mod replies;

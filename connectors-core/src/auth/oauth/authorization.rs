@@ -35,6 +35,10 @@ pub(crate) struct Visit {
 pub(crate) struct Callback(BTreeMap<String, String>);
 
 impl Visit {
+    pub(crate) fn asks_for(&self, scopes: &[String]) -> bool {
+        scopes.iter().all(|scope| self.scopes.contains(scope))
+    }
+
     /// Whether it will give tokens that are good where `tokens` are.
     pub(crate) fn continues(&self, tokens: &Tokens) -> bool {
         let (ours, theirs) = (&self.endpoint, &tokens.endpoint);
@@ -85,6 +89,7 @@ impl Engine {
         }
         let scopes = Vec::from_iter(scopes);
         let (endpoint, quirks) = (self.endpoint_at(server, callback).await?, &self.settings.quirks);
+        self.check_lent(&endpoint.client)?;
 
         let mut params: BTreeMap<_, _> = url.query_pairs().into_owned().collect();
         params.extend(self.settings.authorization_params.clone());
@@ -140,6 +145,7 @@ impl Engine {
                 format!("the sign-in was refused: {reason}"),
             ));
         }
+        self.check_lent(&visit.endpoint.client)?;
         let code = callback.get("code").ok_or_else(|| invalid("the callback URL has no `code`"))?;
         let mut grant = vec![
             ("grant_type", "authorization_code"),
@@ -147,7 +153,9 @@ impl Engine {
             ("redirect_uri", &visit.callback),
         ];
         grant.extend(visit.verifier.as_ref().map(|verifier| ("code_verifier", verifier.expose())));
-        self.request(&visit.endpoint, &grant, &visit.scopes).await?.map_err(Refusal::into_error)
+        self.request(&visit.endpoint, &grant, &visit.scopes, None)
+            .await?
+            .map_err(Refusal::into_error)
     }
 
     pub(super) fn joined(&self, scopes: &[String]) -> String {

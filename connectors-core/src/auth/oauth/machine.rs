@@ -40,7 +40,7 @@ impl Machine {
             (engine.endpoint_at(&server, "").await?, engine.joined(&server.scopes));
         let mut grant = vec![("grant_type", "client_credentials")];
         grant.extend((!scope.is_empty()).then_some(("scope", scope.as_str())));
-        engine.request(&endpoint, &grant, &server.scopes).await?.map_err(Refusal::into_error)
+        engine.request(&endpoint, &grant, &server.scopes, None).await?.map_err(Refusal::into_error)
     }
 }
 

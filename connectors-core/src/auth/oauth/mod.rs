@@ -7,6 +7,7 @@ mod authorization;
 mod challenge;
 mod discovery;
 mod host;
+mod lending;
 mod machine;
 mod registration;
 mod settings;
@@ -22,13 +23,13 @@ pub(crate) use challenge::{Anonymous, Challenge, Challenged};
 pub(crate) use discovery::Server;
 pub(crate) use host::check_callback;
 pub use host::{OAuthClient, RegisteredClient};
+pub(crate) use lending::Borrower;
 pub(crate) use machine::Machine;
 pub use settings::{ClientAuth, Grant, OAuth, Pkce, Quirks};
 use tokens::Endpoint;
 pub(crate) use tokens::Tokens;
 pub(crate) use wire::{REQUEST_TIMEOUT, Wire};
 
-use crate::net::Owner;
 use crate::store::{Shelf, Storage};
 
 /// Speaks OAuth for one tenant's use of one connection.
@@ -43,18 +44,11 @@ pub(crate) struct Engine {
     /// The source, without its query.
     pub(crate) url: Option<Url>,
     pub(crate) origins: Vec<Url>,
-    /// Where its tokens will go by a tenant's choice, if anywhere.
-    pub(crate) tenant_origins: Option<Vec<Url>>,
+    /// The saved connections that its tokens will go to.
+    pub(crate) borrowers: Vec<Borrower>,
 }
 
 impl Engine {
-    /// Notes that the tokens will go to another connection too.
-    pub(crate) fn widen(&mut self, owner: Owner, origins: &[Url]) {
-        if owner == Owner::Tenant {
-            self.tenant_origins.get_or_insert_default().extend_from_slice(origins);
-        }
-    }
-
     fn shelf(&self) -> Shelf<'_> {
         self.storage.shelf(&self.tenant)
     }

@@ -84,12 +84,15 @@ impl Engine {
     pub(super) fn update(&self, client: &mut Client) {
         let current = match &client.source {
             Source::Connection(key) if *key == self.own_key() => self.settings.secret(),
-            Source::Host(issuer) => (self.host.iter().flat_map(|host| &host.clients))
-                .find(|it| (&it.issuer, &it.id) == (issuer, &client.id))
-                .and_then(|it| it.secret.clone()),
-            _ => None,
+            _ => self.registration_of(client).and_then(|it| it.secret.clone()),
         };
         client.secret = current.or(client.secret.take());
+    }
+
+    /// What the host now says of `client`, if that is one of its own.
+    pub(super) fn registration_of(&self, client: &Client) -> Option<&RegisteredClient> {
+        let Source::Host(issuer) = &client.source else { return None };
+        self.host.as_ref()?.clients.iter().find(|it| (&it.issuer, &it.id) == (issuer, &client.id))
     }
 
     /// Has the next sign-in register again, since the server no longer knows `client`.
@@ -138,7 +141,7 @@ impl Engine {
             let is_named =
                 server.issuer.as_ref().is_some_and(|it| is_same_issuer(it, &client.issuer));
             (is_under || (is_named && (is_operators || server.is_as_published())))
-                && self.tenant_origins.as_ref().is_none_or(|it| client.serves_tenants_at(it))
+                && self.is_lent(client)
         };
         let host = self.host.as_ref().filter(|_| self.settings.grant == Grant::AuthorizationCode);
         host?.clients.iter().find(fits)

@@ -82,7 +82,7 @@ impl Engine {
     pub(crate) async fn refresh(&self, tokens: &Tokens) -> Result<Option<Tokens>> {
         let Some(refresh) = &tokens.refresh else { return Ok(None) };
         let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh.expose())];
-        match self.request(&tokens.endpoint, &grant, &tokens.scopes).await? {
+        match self.request(&tokens.endpoint, &grant, &tokens.scopes, Some(tokens)).await? {
             // A server that does not rotate it may leave it out.
             Ok(next) => {
                 Ok(Some(Tokens { refresh: next.refresh.or(Some(refresh.clone())), ..next }))
@@ -105,7 +105,7 @@ impl Engine {
         let refresh = tokens.refresh.iter().map(|token| (token, "refresh_token"));
         for (token, hint) in refresh.chain([(&tokens.access, "access_token")]) {
             let params = [("token", token.expose()), ("token_type_hint", hint)].into();
-            let reply = self.post(&tokens.endpoint, url, params).await;
+            let reply = self.post(&tokens.endpoint, url, params, Some(tokens)).await;
             match reply {
                 Ok(Ok(_)) => {}
                 Ok(Err(Refusal { reason, .. })) => tracing::debug!(hint, reason, "not revoked"),
@@ -119,12 +119,13 @@ impl Engine {
         endpoint: &Endpoint,
         grant: &[(&str, &str)],
         scopes: &[String],
+        held: Option<&Tokens>,
     ) -> Result<Result<Tokens, Refusal>> {
         let extra = endpoint.quirks.token_params.iter().map(|(k, v)| (k.as_str(), v.as_str()));
         let resource = endpoint.resource.as_deref().map(|resource| ("resource", resource));
         let params = extra.chain(resource).chain(grant.iter().copied()).collect();
         let asked_at = epoch_ms::now();
-        let reply = match self.post(endpoint, &endpoint.token_url, params).await? {
+        let reply = match self.post(endpoint, &endpoint.token_url, params, held).await? {
             Ok(reply) => reply,
             Err(refusal) => {
                 if refusal.code == "invalid_client" {
@@ -151,20 +152,21 @@ impl Engine {
         Ok(Ok(tokens))
     }
 
-    /// Sends `params` as the client.
+    /// Sends `params` as the client. The server knows both `held` tokens, so its reply may quote either.
     async fn post(
         &self,
         endpoint: &Endpoint,
         url: &Url,
         params: BTreeMap<&str, &str>,
+        held: Option<&Tokens>,
     ) -> Result<Result<Map<String, Value>, Refusal>> {
         let mut client = endpoint.client.clone();
         self.update(&mut client);
         let (mut params, mut authorization) = (params, None);
-        let secrets = ["code", "code_verifier", "refresh_token", "token"];
-        let secrets =
-            secrets.iter().filter_map(|name| params.get(name)).map(|it| Secret::from(*it));
-        let mut secrets: Vec<_> = secrets.chain(client.secret.clone()).collect();
+        let sent = ["code", "code_verifier"].into_iter().filter_map(|name| params.get(name));
+        let held = held.into_iter().flat_map(|it| it.refresh.iter().chain([&it.access]));
+        let mut secrets = Vec::from_iter(held.chain(&client.secret).cloned());
+        secrets.extend(sent.map(|it| Secret::from(*it)));
         match (&client.secret, client.auth) {
             (Some(secret), ClientAuth::Basic) => {
                 let encode = |text: &str| {

@@ -21,8 +21,8 @@ impl Hub {
         let (mut pages, mut all) = (shelf.pages(&prefix), Vec::new());
         while let Some(page) = pages.next().await? {
             for (key, record) in page {
-                if let (Waiting { state: State::Open, need: Some(Need::Approval(it)), .. }, _) =
-                    shelf.open(&key, &record)?
+                if let Some(Waiting { state: State::Open, need: Some(Need::Approval(it)), .. }) =
+                    Waiting::listed(shelf, &key, &record)
                     && may_decide(person, &it.caller)
                 {
                     all.push(*it);

@@ -1,6 +1,7 @@
 //! Calls that wait for a person: stored, decided or answered, and then run at most once.
 
 mod decide;
+mod hold;
 mod park;
 mod permissions;
 mod questions;

@@ -83,8 +83,12 @@ impl Parking<'_> {
             }
         };
         let id = ticket.waiting.id.clone();
+        let earlier = match &ticket.waiting.need {
+            Some(Need::SignIn(earlier)) => Some(&**earlier),
+            _ => None,
+        };
         let Authorization { url, expires_at, .. } =
-            hub.sign_in_for(caller, slug, account, &error, &id).await?;
+            hub.sign_in_for(caller, slug, account, &error, &id, earlier).await?;
         // It is ready at once: only a resume can tell whether the user has signed in.
         let parking = Parking { hub, caller, call, ticket: Some(ticket) };
         let outcome = parking.store(limits, State::Ready, |waiting| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::store::key;
-use crate::{ActionClass, Caller, Error, ErrorKind, Hub, Result, Role};
+use crate::{Action, ActionClass, Caller, Hub, Result};
 
 impl Hub {
     /// The classes of action for which the agent of `caller` has standing permission.
@@ -22,10 +22,7 @@ impl Hub {
         class: ActionClass,
         is_given: bool,
     ) -> Result<()> {
-        if admin.role < Role::Admin {
-            let message = "only an admin or an owner may change standing permissions";
-            return Err(Error::new(ErrorKind::Denied, message));
-        }
+        self.permit(admin, Action::StandingPermission(class))?;
         let edit = |classes: &mut BTreeSet<ActionClass>| {
             classes.retain(|it| *it != class);
             classes.extend(is_given.then_some(class));

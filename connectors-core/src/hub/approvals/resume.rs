@@ -1,21 +1,12 @@
 //! Going on with a waiting call, or giving it up.
 
-use std::sync::{Arc, Weak};
-use std::time::{Duration, SystemTime};
-
-use futures_util::future::BoxFuture;
-use tokio::time::sleep;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::quota;
 use super::ticket::{GRACE, Need, State, Ticket, Waiting, not_kept, record_key};
-use crate::call::Held;
-use crate::hub::{Hub, Shared};
-use crate::store::Shelf;
-use crate::{Caller, Error, ErrorKind, Limits, Outcome, Question, Result, ToolCall};
-
-/// The wait between two looks at the store, which doubles from the first to the longest.
-const FIRST_PAUSE: Duration = Duration::from_millis(5);
-const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+use crate::store::{Pause, Shelf};
+use crate::{Caller, Error, ErrorKind, Hub, Outcome, Result, ToolCall};
 
 impl Hub {
     /// Takes a stored call through the whole pipeline again, for the caller who made it.
@@ -25,7 +16,7 @@ impl Hub {
     pub async fn resume(&self, caller: Caller, id: &str) -> Result<Outcome> {
         let caller = Arc::new(caller);
         let shelf = self.shelf(&caller);
-        let mut pause = FIRST_PAUSE;
+        let mut pause = Pause::new();
         loop {
             let mut ticket = Ticket::load(shelf, id, |it| it.is_same_user(&caller)).await?;
             let is_held = ticket.waiting.dialogue.as_ref().is_some_and(|it| it.is_held);
@@ -57,7 +48,7 @@ impl Hub {
                     }
                 }
             }
-            wait(&mut pause).await;
+            pause.wait().await;
         }
     }
 
@@ -69,8 +60,8 @@ impl Hub {
         let keys: Vec<_> = keys.iter().map(String::as_str).collect();
         let mut outcomes = Vec::new();
         for (key, record) in keys.iter().zip(shelf.records(&keys).await?) {
-            let Some(record) = record else { continue };
-            let (Waiting { state, need, .. }, _) = shelf.open(key, &record)?;
+            let listed = record.and_then(|record| Waiting::listed(shelf, key, &record));
+            let Some(Waiting { state, need, .. }) = listed else { continue };
             if let (State::Open, Some(need)) | (State::Ready, Some(need @ Need::SignIn(_))) =
                 (state, need)
             {
@@ -95,7 +86,11 @@ impl Hub {
     }
 
     /// Runs the call and stores what came of it, unless another replica comes first.
-    async fn go_on(&self, caller: &Arc<Caller>, ticket: &mut Ticket) -> Option<Result<Outcome>> {
+    pub(super) async fn go_on(
+        &self,
+        caller: &Arc<Caller>,
+        ticket: &mut Ticket,
+    ) -> Option<Result<Outcome>> {
         let ToolCall { id, name, arguments, .. } = ticket.waiting.call.clone();
         let call = ToolCall::new(name, arguments).with_parent(id);
         let has_begun = ticket.waiting.dialogue.is_some();
@@ -106,58 +101,6 @@ impl Hub {
         ticket.settle(self.shelf(caller), &result).await;
         Some(if has_begun { result.map_err(Error::after_running) } else { result })
     }
-
-    /// Keeps an open call until a resume on any replica hands it back, or it ends or expires.
-    pub(super) fn hold(&self, held: Held, caller: &Caller, question: &Question, limits: &Limits) {
-        let keeper = Keeper {
-            hub: Arc::downgrade(&self.0),
-            held,
-            caller: caller.clone(),
-            question: question.clone(),
-            limits: limits.clone(),
-        };
-        // Boxed, since the call that it goes on with may be held again.
-        let keep: BoxFuture<'static, _> = Box::pin(keeper.keep());
-        tokio::spawn(keep);
-    }
-}
-
-struct Keeper {
-    /// Weak, so that an unanswered question keeps no child process alive.
-    hub: Weak<Shared>,
-    held: Held,
-    caller: Caller,
-    question: Question,
-    limits: Limits,
-}
-
-impl Keeper {
-    async fn keep(self) -> Option<()> {
-        let mut pause = FIRST_PAUSE;
-        while SystemTime::now() < self.question.expires_at + GRACE {
-            wait(&mut pause).await;
-            let hub = Hub(self.hub.upgrade()?);
-            let shelf = hub.shelf(&self.caller);
-            let mut ticket = match Ticket::load(shelf, &self.question.id, |_| true).await {
-                Err(error) if error.kind() == ErrorKind::Store => continue,
-                loaded => loaded.ok()?,
-            };
-            let caller = match &ticket.waiting.state {
-                State::Open | State::Ready => continue,
-                State::Handed { caller, .. } => Arc::new(Caller::clone(caller)),
-                State::Running { .. } | State::Ended(_) => break,
-            };
-            ticket.claim(shelf, &self.limits).await.ok()?;
-            ticket.held = Some(self.held);
-            return hub.go_on(&caller, &mut ticket).await.map(drop);
-        }
-        None
-    }
-}
-
-async fn wait(pause: &mut Duration) {
-    sleep(*pause).await;
-    *pause = (*pause * 2).min(LONGEST_PAUSE);
 }
 
 fn unknown(why: &str) -> Error {

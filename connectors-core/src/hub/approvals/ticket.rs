@@ -10,7 +10,7 @@ use super::questions::{Dialogue, call_id};
 use super::quota;
 use crate::call::Held;
 use crate::digest::random_id;
-use crate::store::{Shelf, Version, epoch_ms, key};
+use crate::store::{Record, Shelf, Version, epoch_ms, key};
 use crate::{
     Caller, Digest, Error, ErrorKind, Limits, Outcome, Pending, Question, Result, Resumption,
     SignIn, ToolCall,
@@ -95,6 +95,14 @@ pub(super) fn record_key(id: &str) -> String {
 
 pub(super) fn not_kept(cause: serde_json::Error) -> Error {
     Error::caused_by(ErrorKind::Store, "the call ran, but its result could not be kept", &cause)
+}
+
+impl Waiting {
+    /// Opens a record for a listing, where one that is damaged must hide no other.
+    pub(super) fn listed(shelf: Shelf<'_>, key: &str, record: &Record) -> Option<Self> {
+        let warn = |error: &Error| tracing::warn!(key, %error, "a waiting call is left unlisted");
+        shelf.open(key, record).inspect_err(warn).ok().map(|(waiting, _)| waiting)
+    }
 }
 
 impl Ticket {

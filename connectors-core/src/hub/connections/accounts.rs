@@ -58,7 +58,8 @@ impl Connections<'_> {
         let (connection, books) = self.with_accounts(person, slug).await?;
         let connect = async {
             let (info, held) = self.try_account(person, &books, &connection, &account).await?;
-            self.keep_account(person, &connection, &info, &held).await.map(|()| info)
+            let others = self.also_backed(person, &books, &connection, &info.id).await?;
+            self.keep_account(person, &connection, &others, &info, &held).await.map(|()| info)
         };
         connect.await.map_err(|error| error.with_connection(slug))
     }
@@ -76,8 +77,12 @@ impl Connections<'_> {
             ));
         }
         let opened = self.vault(person, &connection, account).read().await?;
-        if let Held::Static(auth) = opened.ok_or_else(|| no_account(account))?.held {
-            connection.check_fit(&auth)?;
+        match opened.ok_or_else(|| no_account(account))?.held {
+            Held::Static(auth) => connection.check_fit(&auth)?,
+            Held::Tokens(tokens) => {
+                let engine = self.hub.0.sessions.engine(&person.tenant, Some(&connection));
+                engine.check_borrowed(&tokens)?;
+            }
         }
         self.enter(person, &connection, info).await.map(|()| info.clone())
     }
@@ -154,34 +159,57 @@ impl Connections<'_> {
         }
     }
 
-    /// Seals the credential, and attaches its account to the connection.
+    /// The other connections that an account backs. One that no longer loads counts for nothing.
+    pub(in crate::hub) async fn also_backed(
+        &self,
+        person: &Caller,
+        books: &Books,
+        connection: &Configured,
+        account: &str,
+    ) -> Result<Vec<Arc<Configured>>> {
+        let slot = books.wallet(connection).accounts.iter().find(|slot| slot.info.id == account);
+        let mut others = Vec::new();
+        for (id, binding) in slot.iter().flat_map(|it| &it.backs) {
+            let found = match books.roster.live().find(|entry| entry.id == *id) {
+                _ if **id == *connection.id => None,
+                None => self.hub.operators(person, id).cloned(),
+                Some(entry) => match self.hub.saved(person, entry).await {
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::Store | ErrorKind::Conflict) =>
+                    {
+                        return Err(error);
+                    }
+                    loaded => loaded.ok(),
+                },
+            };
+            others.extend(found.filter(|it| it.binding == *binding));
+        }
+        Ok(others)
+    }
+
+    /// Seals the credential for this connection and `others` alone, and attaches its account to this one.
     pub(in crate::hub) async fn keep_account(
         &self,
         person: &Caller,
         connection: &Configured,
+        others: &[Arc<Configured>],
         info: &AccountInfo,
         held: &Held,
     ) -> Result<()> {
         let vault = self.vault(person, connection, &info.id);
-        // It may back other connections, whose origins it has to keep.
-        let anywhere = Vault::new(
-            &self.hub.0.storage,
-            &person.tenant,
-            connection.holder(person),
-            &info.id,
-            &[],
-        );
-        let others = anywhere.read().await.ok().flatten().map(|opened| opened.origins);
-        if others.is_none() {
+        if self.hub.shelf(person).record(&vault.key).await?.is_none() {
             // The wallet comes first, so that a crash leaves no credential that a disconnect would miss.
             let unfinished = AccountInfo { needs_attention: true, ..info.clone() };
             self.enter(person, connection, &unfinished).await?;
         }
-        vault.replace(held, &others.unwrap_or_default()).await?;
+        let origins = others.iter().flat_map(|it| it.inspection.origins.iter().cloned());
+        let origins = Vec::from_iter(origins);
+        vault.replace(held, &origins).await?;
         self.enter(person, connection, info).await
     }
 
-    async fn enter(
+    /// Attaches an account to a connection.
+    pub(in crate::hub) async fn enter(
         &self,
         person: &Caller,
         connection: &Configured,

@@ -49,6 +49,7 @@ impl Hub {
             Action::Disconnect { .. } => "disconnect this connection",
             Action::Account(_) => "connect or remove an account of this connection",
             Action::Reorder => "reorder the connections",
+            Action::StandingPermission(_) => "change standing permissions",
         };
         Err(Error::new(ErrorKind::Denied, format!("this person may not {what}; an admin can")))
     }

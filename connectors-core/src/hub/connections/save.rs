@@ -190,7 +190,8 @@ impl Connections<'_> {
             }
         };
         if let Some((info, held)) = account {
-            self.keep_account(person, &configured, &info, &held).await?;
+            let others = self.also_backed(person, &books, &configured, &info.id).await?;
+            self.keep_account(person, &configured, &others, &info, &held).await?;
         }
         if let Some(previous) = previous {
             self.retire(person, previous, &configured).await?;

@@ -8,12 +8,11 @@ use serde_json::Value;
 use super::{Authorization, Begun, SignInOptions};
 use crate::accounts::Held;
 use crate::auth::Auth;
-use crate::auth::oauth::{Challenge, Server, check_callback, unguessable};
+use crate::auth::oauth::{Callback, Challenge, Server, check_callback, unguessable};
 use crate::hub::admission::{NO_ACCOUNT, Seat};
 use crate::hub::{Configured, Connections, Hub};
-use crate::net::Owner;
 use crate::store::epoch_ms;
-use crate::{Caller, Error, ErrorKind, Result};
+use crate::{Caller, Error, ErrorKind, Result, SignIn};
 
 /// Long enough for a link that waits in a chat.
 const LIFETIME: Duration = Duration::from_secs(3600);
@@ -22,6 +21,8 @@ const LIFETIME: Duration = Duration::from_secs(3600);
 struct Cause<'a> {
     challenge: Option<&'a Challenge>,
     pending: &'a str,
+    /// The sign-in that it has been waiting for.
+    earlier: Option<&'a SignIn>,
 }
 
 impl Connections<'_> {
@@ -47,6 +48,11 @@ impl Connections<'_> {
         cause: Option<Cause<'_>>,
     ) -> Result<Authorization> {
         let (connection, books) = self.with_accounts(person, slug).await?;
+        if let Some(cause) = &cause
+            && let Some(earlier) = self.still_open(person, &connection, cause).await
+        {
+            return Ok(earlier);
+        }
         let hubs = self.hub.0.sessions.oauth.as_ref().map(|host| &host.callback_url);
         let callback = options.callback_url.as_ref().or(hubs).ok_or_else(|| {
             Error::config("the hub has no callback URL; the host sets one with `HubBuilder::oauth`")
@@ -69,7 +75,6 @@ impl Connections<'_> {
             _ => Some(challenge),
         };
         scopes.extend(step_up.into_iter().filter(|it| it.is_step_up).flat_map(|it| it.scopes));
-        let mut engine = self.hub.0.sessions.engine(&person.tenant, Some(&connection));
         for other in &others {
             let (theirs, _) = self.server(person, other, None).await?;
             if other.holder(person) != connection.holder(person) || !server.is_shared_with(&theirs)
@@ -80,14 +85,9 @@ impl Connections<'_> {
                 )));
             }
             scopes.extend(theirs.scopes);
-            engine.widen(other.owner, &other.inspection.origins);
-        }
-        // The new tokens may also go wherever the account's last ones could.
-        let operators = || self.hub.0.connections.values().flat_map(|it| &it.inspection.origins);
-        for origin in target.origins.iter().filter(|origin| operators().all(|it| it != *origin)) {
-            engine.widen(Owner::Tenant, std::slice::from_ref(origin));
         }
 
+        let engine = self.sign_in_engine(person, &connection, &target);
         let state = unguessable()?;
         let (url, visit) = engine.authorize(&server, scopes, callback, &state).await?;
         target.check(&visit)?;
@@ -97,6 +97,7 @@ impl Connections<'_> {
             connections: [&connection].into_iter().chain(&others).map(names).collect(),
             options,
             pending: cause.map(|cause| cause.pending.to_owned()),
+            digest: Some(connection.digest),
             visit,
         };
         let (key, expires_at) = (Begun::key(person, &state), epoch_ms::now() + LIFETIME);
@@ -105,6 +106,23 @@ impl Connections<'_> {
             .put_sealed(&key, Value::Null, &begun, None, Some(expires_at))
             .await?;
         Ok(Authorization { url, expires_at })
+    }
+
+    /// The call's earlier sign-in, unless a new one would differ from it or last much longer.
+    async fn still_open(
+        &self,
+        person: &Caller,
+        connection: &Configured,
+        cause: &Cause<'_>,
+    ) -> Option<Authorization> {
+        let SignIn { url, expires_at, .. } =
+            cause.earlier.filter(|it| it.expires_at > epoch_ms::now() + LIFETIME / 2)?;
+        let key = Begun::key(person, Callback::parse(url).ok()?.state().ok()?);
+        let (begun, _) = self.hub.shelf(person).get_sealed::<Begun>(&key).await.ok()??;
+        let (.., binding) = begun.connections.first()?;
+        let is_same = (begun.digest, binding) == (Some(connection.digest), &connection.binding)
+            && cause.challenge.is_none_or(|it| !it.is_step_up || begun.visit.asks_for(&it.scopes));
+        is_same.then_some(Authorization { url: url.parse().ok()?, expires_at: *expires_at })
     }
 
     /// The connection's authorization server, and the challenge that led to it.
@@ -163,6 +181,7 @@ impl Hub {
         account: Option<&str>,
         error: &Error,
         pending: &str,
+        earlier: Option<&SignIn>,
     ) -> Result<Authorization> {
         let (connections, account) = (self.connections(), account.map(str::to_owned));
         let options = SignInOptions { account, ..SignInOptions::default() };
@@ -171,7 +190,7 @@ impl Hub {
         {
             return Err(error.clone());
         }
-        let cause = Cause { challenge: error.challenge(), pending };
+        let cause = Cause { challenge: error.challenge(), pending, earlier };
         let begun = Box::pin(connections.begin(caller, slug, options, Some(cause))).await;
         begun.map_err(|obstacle| {
             let kind = match obstacle.kind() {

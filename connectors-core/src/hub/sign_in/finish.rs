@@ -34,7 +34,7 @@ impl Connections<'_> {
         begun: Begun,
         callback: &Callback,
     ) -> Result<SignedIn> {
-        let Begun { connections, options, pending, visit } = begun;
+        let Begun { connections, options, pending, visit, .. } = begun;
         let mut all = Vec::new();
         for (slug, id, binding) in &connections {
             let (now, _) = self.with_accounts(person, slug).await?;
@@ -48,10 +48,12 @@ impl Connections<'_> {
         let target = self.sign_in_target(person, &books, &connection, &all, &options).await?;
         target.check(&visit)?;
 
-        let engine = self.hub.0.sessions.engine(&person.tenant, Some(&connection));
+        let engine = self.sign_in_engine(person, &connection, &target);
         let held = Held::Tokens(Box::new(engine.redeem(&visit, callback).await?));
-        for connection in &all {
-            self.keep_account(person, connection, &target.info, &held).await?;
+        // Written once: a second write could undo a refresh that came in between.
+        self.keep_account(person, &connection, &target.others, &target.info, &held).await?;
+        for other in all.iter().skip(1) {
+            self.enter(person, other, &target.info).await?;
         }
         let (account, context) = (target.info, options.context);
         Ok(SignedIn { connection: slug.to_owned(), account, context, pending })

@@ -14,7 +14,7 @@ use super::admission::Books;
 use super::connections::account_for;
 use super::{Configured, Connections, Hub};
 use crate::accounts::{Held, Holder, Vault};
-use crate::auth::oauth::{Tokens, Visit};
+use crate::auth::oauth::{Engine, Tokens, Visit};
 use crate::store::key;
 use crate::{AccountInfo, Caller, Digest, Error, ErrorKind, Result, nearest};
 
@@ -31,7 +31,7 @@ pub struct SignInOptions {
     pub scopes: Vec<String>,
     /// The id of an account to sign in to again. It may be another connection's, and then backs this one too.
     pub account: Option<String>,
-    /// The slugs of other connections that the account is to back. They must use the same authorization server.
+    /// The slugs of other connections that the account is to back. They must use the same authorization server and client.
     pub also: Vec<String>,
     /// Where the person comes back to, in place of the hub's callback.
     pub callback_url: Option<String>,
@@ -115,6 +115,8 @@ struct Begun {
     connections: Vec<(String, String, String)>,
     options: SignInOptions,
     pending: Option<String>,
+    /// The first connection's, so that an edit is not answered with a URL from before it.
+    digest: Option<Digest>,
     visit: Visit,
 }
 
@@ -130,7 +132,8 @@ impl Begun {
 struct Target {
     info: AccountInfo,
     held: Option<Held>,
-    origins: Vec<Url>,
+    /// Every other connection that the tokens will go to.
+    others: Vec<Arc<Configured>>,
     /// Whether it backs a connection that the sign-in is not for.
     backs_others: bool,
 }
@@ -183,9 +186,15 @@ impl Connections<'_> {
         let (storage, holder) = (&self.hub.0.storage, connection.holder(person));
         let vault = Vault::new(storage, &person.tenant, holder, &info.id, &[]);
         // Signing in again is how an unreadable credential is replaced.
-        let opened = vault.read().await.ok().flatten();
-        let (held, origins) = opened.map(|it| (it.held, it.origins)).unzip();
-        Ok(Target { info, held, origins: origins.unwrap_or_default(), backs_others })
+        let held = vault.read().await.ok().flatten().map(|it| it.held);
+        let backed = self.also_backed(person, books, connection, &info.id).await?;
+        Ok(Target { info, held, others: [others, &backed].concat(), backs_others })
+    }
+
+    fn sign_in_engine(&self, person: &Caller, connection: &Configured, target: &Target) -> Engine {
+        let mut engine = self.hub.0.sessions.engine(&person.tenant, Some(connection));
+        engine.borrowers.extend(target.others.iter().filter_map(|it| it.borrower()));
+        engine
     }
 }
 

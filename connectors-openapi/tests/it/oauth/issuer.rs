@@ -25,7 +25,7 @@ pub(super) struct Request {
 #[derive(Default)]
 pub(super) struct State {
     pub requests: Vec<Request>,
-    /// By path, what is answered in place of the usual.
+    /// By path, what is answered in place of the usual. A string is sent as it is.
     pub answers: HashMap<&'static str, (StatusCode, Value)>,
     pub access: Vec<String>,
     pub refresh: Vec<String>,
@@ -111,7 +111,10 @@ impl State {
     fn answer(&mut self, request: Request) -> Response {
         self.requests.push(request.clone());
         if let Some((status, body)) = self.answers.get(request.path.as_str()) {
-            return (*status, Json(body)).into_response();
+            return match body.as_str() {
+                Some(text) => (*status, text.to_owned()).into_response(),
+                None => (*status, Json(body)).into_response(),
+            };
         }
         let body = match request.path.as_str() {
             "/.well-known/oauth-protected-resource" => self.resource.clone(),

@@ -3,6 +3,8 @@
 mod accounts;
 mod clients;
 mod issuer;
+mod lending;
+mod logs;
 mod refresh;
 mod sign_in;
 mod vendors;

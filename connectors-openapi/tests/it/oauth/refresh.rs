@@ -7,17 +7,19 @@ use std::time::{Duration, SystemTime};
 use connectors_core::store::{MemoryStore, Record, Store, Version};
 use connectors_core::{Error, ErrorKind, Status, async_trait};
 use http::StatusCode;
+use tokio::sync::RwLock;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use super::*;
 use crate::support::assert_fails;
 
-/// A store whose next write of a credential can be made to fail.
+/// A store whose next write of a credential can be made to fail, or to wait.
 #[derive(Debug, Clone, Default)]
 struct Flaky {
     inner: MemoryStore,
     fails_once: Arc<AtomicBool>,
+    gate: Arc<RwLock<()>>,
 }
 
 #[async_trait]
@@ -44,8 +46,11 @@ impl Store for Flaky {
         record: Record,
         expected: Option<Version>,
     ) -> Result<bool> {
-        if key.starts_with("credential/") && self.fails_once.swap(false, Ordering::SeqCst) {
-            return Err(Error::new(ErrorKind::Store, "the disk is full"));
+        if key.starts_with("credential/") {
+            drop(self.gate.read().await);
+            if self.fails_once.swap(false, Ordering::SeqCst) {
+                return Err(Error::new(ErrorKind::Store, "the disk is full"));
+            }
         }
         self.inner.put(tenant, key, record, expected).await
     }
@@ -141,6 +146,37 @@ async fn the_lease_of_a_dead_replica_is_waited_out() {
     assert!(scene.store.put("local", &key, Record::new("", 1, Some(ends)), None).await.unwrap());
     assert_eq!(token(call(&scene.hubs[0]).await), 2);
     assert!(SystemTime::now() >= ends);
+}
+
+#[tokio::test]
+async fn a_holder_that_wakes_after_its_lease_still_saves_the_account() {
+    let scene = Scene::new().await;
+    let gate = scene.store.gate.write().await;
+    let task = scene.refreshing().await;
+    let (key, lease) = scene.store.list("local", "lease/", None, 1).await.unwrap().remove(0);
+    assert!(scene.store.delete("local", &key, lease.version).await.unwrap());
+    // This issuer refuses the spent token, and lets the grant live.
+    let spent = (StatusCode::BAD_REQUEST, json!({"error": "invalid_grant"}));
+    scene.issuer.state().answers.insert("/token", spent);
+    waiting(call(&scene.hubs[1]).await);
+    drop(gate);
+    assert_eq!((token(task.await.unwrap()), scene.status().await), (2, Status::Ready));
+    assert_eq!(token(call(&scene.hubs[1]).await), 2);
+}
+
+#[tokio::test]
+async fn a_token_that_is_due_is_still_used_while_the_issuer_gives_no_other() {
+    let statuses = [StatusCode::BAD_GATEWAY, StatusCode::TOO_MANY_REQUESTS, StatusCode::OK];
+    let runs = statuses.map(async |status| {
+        let scene = Scene::lasting(Some(12)).await;
+        scene.issuer.state().answers.insert("/token", (status, json!("<h1>Back soon</h1>")));
+        sleep(Duration::from_secs(9)).await;
+        for _ in 0..2 {
+            assert_eq!(token(call(&scene.hubs[0]).await), 1, "{status}");
+        }
+        assert_eq!((scene.issuer.refreshes(), scene.status().await), (1, Status::Ready));
+    });
+    JoinSet::from_iter(runs).join_all().await;
 }
 
 #[tokio::test]

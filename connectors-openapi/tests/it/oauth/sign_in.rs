@@ -1,7 +1,10 @@
 //! From a challenge to an account, and what is refused on the way.
 
-use connectors_core::ErrorKind;
-use connectors_core::store::{MemoryStore, Store};
+use std::time::{Duration, SystemTime};
+
+use connectors_core::policy::Rules;
+use connectors_core::store::{MemoryStore, Record, Store};
+use connectors_core::{Access, ErrorKind};
 use http::StatusCode;
 
 use super::*;
@@ -156,4 +159,68 @@ async fn a_specs_schemes_say_where_to_sign_in() {
         done(call(&hub).await);
     }
     assert!(issuer.requests("/.well-known/oauth-protected-resource").is_empty());
+}
+
+#[tokio::test]
+async fn a_scope_that_only_denied_operations_need_is_not_asked_for() {
+    let issuer = Issuer::start().await;
+    let needing = |scope| json!({"security": [{"main": [scope]}]});
+    let mut spec = spec(json!({"/x": {"get": {}, "post": needing("write")}}));
+    let scopes = json!({"offline": "", "read": "", "write": ""});
+    let flow = json!({"authorizationUrl": "/authorize", "tokenUrl": "/token", "scopes": scopes});
+    spec["security"] = needing("read")["security"].take();
+    spec["components"]["securitySchemes"]["main"] =
+        json!({"type": "oauth2", "flows": {"authorizationCode": flow}});
+    for (rules, expected) in [
+        (Rules::default(), "offline read write"),
+        (Rules::default().deny("POST"), "offline read"),
+        (Rules::default().deny("GET"), "offline write"),
+    ] {
+        let api = OpenApi::text(spec.to_string()).base_url(issuer.at("/v1"));
+        let api = api.with_auth(oauth(json!({"client_id": "app"}))).with_policy(rules);
+        let url = begin(&hub(&issuer, api), "api").await.unwrap();
+        assert_eq!(param(&url, "scope").unwrap(), expected);
+    }
+}
+
+#[tokio::test]
+async fn tokens_and_refusals_may_come_as_a_form() {
+    let issuer = Issuer::start().await;
+    let hub = hub(&issuer, api(&issuer));
+    let answer = |form| issuer.state().answers.insert("/token", (StatusCode::OK, json!(form)));
+    answer("error=bad_verification_code&error_description=Too+late");
+    let refused = finish(&hub, &consent(&begin(&hub, "api").await.unwrap())).await;
+    assert_fails(refused, ErrorKind::Unauthorized, "bad_verification_code (Too late)");
+    answer("access_token=canary%2Baccess-7&expires_in=3600&token_type=bearer");
+    issuer.state().access.push("canary+access-7".into());
+    sign_in(&hub, "api").await;
+    assert_eq!(token(call(&hub).await), 7);
+}
+
+#[tokio::test]
+async fn a_resume_gives_the_same_url_for_as_long_as_that_is_of_use() {
+    let (issuer, store, me) = (Issuer::start().await, MemoryStore::default(), Caller::local());
+    let hub = builder(&[&issuer]).store(store.clone()).build().unwrap();
+    let connection = Connection::new(api(&issuer)).with_label("api").with_access(Access::PerUser);
+    hub.connections().create_for_setup(&me, connection).await.unwrap();
+    let (pending, first) = waiting(call(&hub).await);
+    let resume = async || waiting(hub.resume(me.clone(), &pending.id).await).1;
+    assert_eq!(resume().await, first);
+    let begun = store.list("local", "sign-in/", None, 10).await.unwrap();
+    let [(key, record)] = begun.as_slice() else { panic!("{begun:?}") };
+
+    let past = Some(SystemTime::now() - Duration::from_secs(1));
+    let expired = Record::new(record.value.clone(), record.version, past);
+    assert!(store.put("local", key, expired, Some(record.version)).await.unwrap());
+    assert_fails(finish(&hub, &consent(&first)).await, ErrorKind::NotFound, "expired");
+    assert!(issuer.requests("/token").is_empty());
+    assert_ne!(resume().await, first);
+
+    let edit = json!({"auth": {"oauth": {"client_id": "app"}}});
+    hub.connections().patch(&me, "api", &edit).await.unwrap();
+    assert_eq!(param(&resume().await, "client_id").unwrap(), "app");
+
+    sign_in(&hub, "api").await;
+    issuer.state().wanted_scope = Some("write");
+    assert_eq!(param(&resume().await, "scope").unwrap(), "read write");
 }
