@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::channel::Exchange;
-use super::questions::Response;
+use super::questions::{Response, Strays};
 use super::{Ask, Asker, LISTEN, State};
 use crate::Revision;
 use crate::input::ELICIT;
@@ -36,6 +36,7 @@ pub(super) struct Bridge<L> {
     link: L,
     state: Arc<State>,
     pending: HashMap<i64, Pending>,
+    strays: Strays,
     greeting: Option<Greeting>,
     revision: Option<ProtocolVersion>,
     /// How long a server may ignore `server/discover` before it counts as an older one.
@@ -83,6 +84,7 @@ impl<L: Link> Bridge<L> {
             link,
             state,
             pending: HashMap::new(),
+            strays: Strays::default(),
             greeting: None,
             revision: None,
             patience,
@@ -146,7 +148,7 @@ impl<L: Link> Bridge<L> {
                 }
                 if let ClientNotification::CancelledNotification(cancelled) = &notice.notification
                     && let Some(id) = cancelled.params.request_id.as_ref().and_then(link::number)
-                    && !(self.pending.remove(&id).is_some() && self.link.abandon(id))
+                    && !(self.end(id, false).is_some() && self.link.abandon(id))
                 {
                     return Ok(link::queued());
                 }
@@ -177,9 +179,14 @@ impl<L: Link> Bridge<L> {
     ) -> Option<ServerJsonRpcMessage> {
         let id = ask.id.clone();
         if method == ELICIT
-            && Asker::among(self.askers(during), &ask).is_some_and(|call| call.put(ask))
+            && let Some(call) = Asker::among(self.askers(during), &ask)
         {
-            return None;
+            if during.is_none() && self.strays.could_have_asked(&ask, call) {
+                // The doubt would last as long as the session, so later calls get a new one.
+                self.state.retire();
+            } else if call.put(ask) {
+                return None;
+            }
         }
         let request = match method.as_str() {
             "ping" => ServerRequest::PingRequest(PingRequest::default()),
@@ -255,9 +262,19 @@ impl<L: Link> Bridge<L> {
         result.unwrap_or(ServerResult::empty(()))
     }
 
+    /// Stops waiting for a request.
+    fn end(&mut self, id: i64, is_answered: bool) -> Option<Arc<Exchange>> {
+        let Pending { exchange, .. } = self.pending.remove(&id)?;
+        if let (Some(call), false) = (&exchange.request.asker, is_answered) {
+            self.strays.add(call);
+        }
+        Some(exchange)
+    }
+
     /// Hands a reply to whoever waits for it, and gives the message that makes rmcp wake them.
     fn settle(&mut self, id: i64, reply: Reply) -> Option<ServerJsonRpcMessage> {
-        *self.pending.remove(&id)?.exchange.reply.lock() = Some(reply);
+        let is_answered = !matches!(reply, Err(Failure::Broken(_)));
+        *self.end(id, is_answered)?.reply.lock() = Some(reply);
         Some(JsonRpcMessage::response(ServerResult::empty(()), RequestId::Number(id)))
     }
 

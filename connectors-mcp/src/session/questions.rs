@@ -20,6 +20,12 @@ pub(crate) struct Ask {
     pub params: Value,
 }
 
+impl Ask {
+    fn task(&self) -> Option<&str> {
+        self.params.pointer("/_meta/io.modelcontextprotocol~1related-task/taskId")?.as_str()
+    }
+}
+
 /// Where the questions of one call go.
 pub(crate) struct Asker {
     user: String,
@@ -38,8 +44,7 @@ impl Asker {
 
     /// The call that a question is for, of those that it could be for. It never goes to a guess.
     pub(super) fn among<'a>(mut calls: Vec<&'a Self>, ask: &Ask) -> Option<&'a Self> {
-        let task = ask.params.pointer("/_meta/io.modelcontextprotocol~1related-task/taskId");
-        calls.retain(|call| task.is_none_or(|task| call.task.as_deref() == task.as_str()));
+        calls.retain(|call| ask.task().is_none_or(|task| call.task.as_deref() == Some(task)));
         let first = *calls.first()?;
         if calls.iter().any(|call| call.user != first.user) {
             return None;
@@ -61,6 +66,34 @@ impl Asker {
 
     pub(super) fn answered(&self, id: &RequestId) {
         self.unanswered.lock().retain(|it| it != id);
+    }
+}
+
+/// The users whose calls ended with no reply. The server may still be running those, and may ask.
+#[derive(Default)]
+pub(super) enum Strays {
+    #[default]
+    None,
+    Of(String),
+    OfSeveral,
+}
+
+impl Strays {
+    pub(super) fn add(&mut self, call: &Asker) {
+        *self = if self.are_all_of(call) { Self::Of(call.user.clone()) } else { Self::OfSeveral };
+    }
+
+    /// Whether a question that names no call could be for another user than this call's.
+    pub(super) fn could_have_asked(&self, ask: &Ask, call: &Asker) -> bool {
+        ask.task().is_none() && !self.are_all_of(call)
+    }
+
+    fn are_all_of(&self, call: &Asker) -> bool {
+        match self {
+            Self::None => true,
+            Self::Of(user) => *user == call.user,
+            Self::OfSeveral => false,
+        }
     }
 }
 

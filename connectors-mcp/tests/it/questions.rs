@@ -194,6 +194,19 @@ async fn a_withdrawn_question_cancels_its_open_call() {
 }
 
 #[tokio::test]
+async fn an_expired_question_cancels_its_open_call() {
+    let fake = asking(OLD, form("Who?"), 1).on("answer", |_| Vec::new());
+    let server = fake.serve(Wire::Pipe).await.with_limits(limits(|it| it.approval_timeout_ms = 50));
+    let [first, second] = hubs(server, Approval::Allow);
+    let asked = question(work(&first).await);
+    assert_eq!(fake.sees("answer").await["result"], json!({"action": "cancel"}));
+    fake.sees("notifications/cancelled").await;
+    let late = second.answer(&user("ann"), &asked.id, named()).await;
+    assert_eq!(late.unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(second.waiting(&user("ann")).await.unwrap(), []);
+}
+
+#[tokio::test]
 async fn the_questions_of_a_call_are_bounded() {
     for revision in [OLD, NEW] {
         let server = asking(revision, form("Again?"), 99).serve(Wire::Pipe).await;
@@ -279,5 +292,28 @@ async fn a_question_that_could_be_another_user_s_is_refused() {
             }
             answer = fake.sees("answer") => assert!(answer["error"].is_object() && is_refused),
         }
+    }
+}
+
+#[tokio::test]
+async fn a_late_question_of_a_cancelled_call_reaches_no_other_user() {
+    for (next, is_refused) in [("bob", true), ("ann", false)] {
+        let fake = Fake::new(OLD).on("work", |_| Vec::new());
+        let [hub, _] = hubs(fake.serve(Wire::Sse).await, Approval::Allow);
+        tokio::select! {
+            result = work(&hub) => panic!("{result:?}"),
+            _ = fake.sees("work") => {}
+        }
+        fake.sees("notifications/cancelled").await;
+
+        fake.on("work", |_| vec![elicit(1, &form("Send Ann's salary?"))]);
+        let call = || hub.call(user(next), ToolCall::new("s__work", json!({})));
+        tokio::select! {
+            result = call() => assert!(!is_refused, "{:?}", question(result)),
+            answer = fake.sees("answer") => assert!(answer["error"].is_object() && is_refused),
+        }
+        // A new session has no such past.
+        question(call().await);
+        assert_eq!(fake.count("initialize"), 1 + usize::from(is_refused));
     }
 }
