@@ -170,6 +170,7 @@ impl Graph {
         let tags = traits.into_iter().flat_map(|it| &it.tags);
         self.lazy(&root.id, &root.field)
             .with_risk(risk.unwrap_or_else(|| schema::risk(self.schema(), root)))
+            .with_class(schema::class(root))
             .with_aliases(tags.map(|tag| format!("tag:{tag}")))
     }
 

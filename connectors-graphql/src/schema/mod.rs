@@ -17,7 +17,7 @@ pub(crate) use arguments::definition;
 pub(crate) use document::print_document;
 pub(crate) use queries::introspection_queries;
 pub(crate) use repair::repair;
-pub(crate) use risk::{name_words, risk};
+pub(crate) use risk::{class, name_words, risk};
 
 /// No real type or default value nests this deep, and the parser's own limit can exhaust the stack.
 const MAX_NESTING: usize = 64;

@@ -2,7 +2,7 @@
 
 use apollo_compiler::Schema;
 use apollo_compiler::schema::FieldDefinition;
-use connectors_core::Risk;
+use connectors_core::{ActionClass, Risk};
 
 use super::fields;
 use crate::graph::Root;
@@ -11,6 +11,21 @@ const DELETING: [&str; 11] = [
     "del", "delete", "destroy", "discard", "drop", "erase", "prune", "purge", "remove", "truncate",
     "wipe",
 ];
+
+/// Beside the verb, these suggest a second action, a setting, or many deletions at once.
+const DOUBTFUL: [&str; 18] = [
+    "all", "and", "auto", "batch", "bulk", "cancel", "create", "disable", "enable", "many", "or",
+    "schedule", "set", "then", "toggle", "undo", "update", "with",
+];
+
+/// A class can spare an approval, so it takes a plainer name than the risk does: `deleteUser` or `userDelete`.
+pub(crate) fn class(root: &Root) -> Option<ActionClass> {
+    let words = name_words(&root.field.name);
+    let is_verb = |word: &String| ["delete", "destroy"].contains(&word.as_str());
+    let is_plain = [words.first(), words.last()].into_iter().flatten().any(is_verb)
+        && !words.iter().any(|word| DOUBTFUL.contains(&word.as_str()));
+    (root.is_mutation && is_plain).then_some(ActionClass::Delete)
+}
 
 pub(crate) fn risk(schema: &Schema, root: &Root) -> Risk {
     let field = &root.field;

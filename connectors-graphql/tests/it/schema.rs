@@ -176,6 +176,20 @@ fn a_schema_built_in_code_takes_traits() {
 }
 
 #[test]
+fn only_a_mutation_that_plainly_deletes_has_that_class() {
+    let read = graph(
+        "type Query { deletePreview: Int }
+        type Mutation { deleteUser: Int, productDelete: Int, delete_row: Int, user: Group,
+            deleteAndNotify: Int, setAutoDelete: Int, bulkDelete: Int, dropShipOrder: Int }
+        type Group { delete(id: ID): Int, invite(id: ID): Int }",
+    );
+    let inventory = read.inventory();
+    let classed = inventory.operations().iter().filter(|it| it.class().is_some());
+    let expected = ["Mutation.deleteUser", "Mutation.productDelete", "Mutation.delete_row"];
+    assert_eq!(Vec::from_iter(classed.map(|it| it.id())), expected);
+}
+
+#[test]
 fn arguments_are_json_schema_with_cycles_as_references() {
     let inventory = graph(LIBRARY).inventory();
     let schema = |id| inventory.get(id).unwrap().definition().unwrap().input_schema.clone();
