@@ -30,10 +30,16 @@ impl Definitions {
             }
             Provider::OpenAiChat | Provider::Gemini => true,
         };
+        let cut_short = cut_short(reply);
         let call = |part: &Value| {
             let function = part.pointer(wrapper).filter(|it| it.is_object())?;
             let name = function.get("name").and_then(Value::as_str).unwrap_or_default();
-            let call = self.call(name, function.get(arguments).cloned().unwrap_or_default());
+            let arguments = match cut_short.is_some_and(|it| std::ptr::eq(it, part)) {
+                // They parse but are not whole, so they are made to fail as OpenAI's unfinished text does.
+                true => "{".into(),
+                false => function.get(arguments).cloned().unwrap_or_default(),
+            };
+            let call = self.call(name, arguments);
             let id = match part.pointer(id).and_then(Value::as_str) {
                 Some(id) => id.to_owned(),
                 None => format!("{UNNAMED}{}", call.id),
@@ -60,6 +66,14 @@ impl Definitions {
     }
 }
 
+/// The block in which a reply of Anthropic or Bedrock ran out of tokens.
+fn cut_short(reply: &Value) -> Option<&Value> {
+    let reason = reply.get("stop_reason").or_else(|| reply.get("stopReason"))?;
+    let content = reply.get("content").or_else(|| reply.pointer("/output/message/content"))?;
+    let ran_out = reason == "max_tokens" || reason == "model_context_window_exceeded";
+    content.as_array()?.last().filter(|_| ran_out)
+}
+
 /// The model's message or, for Responses, its items.
 fn messages(provider: Provider, reply: &Value) -> Result<&[Value]> {
     let (place, foreign) = match provider {
@@ -73,10 +87,10 @@ fn messages(provider: Provider, reply: &Value) -> Result<&[Value]> {
     let has = |key| found.get(key).is_some();
     match found {
         Value::Array(items) if provider == Provider::OpenAiResponses => Ok(items),
-        _ if has("role") && !has(foreign) => Ok(std::slice::from_ref(found)),
         _ if provider == Provider::Gemini && has("parts") => Ok(std::slice::from_ref(found)),
-        // A candidate that was blocked or cut short has no content.
+        // A candidate that was blocked or cut short has no parts.
         _ if provider == Provider::Gemini && reply.pointer("/candidates/0").is_some() => Ok(&[]),
+        _ if has("role") && !has(foreign) => Ok(std::slice::from_ref(found)),
         _ => {
             let message = reply.pointer("/error/message").or_else(|| reply.get("message"));
             let detail = message.and_then(Value::as_str).map(nearest::short);

@@ -1,10 +1,13 @@
 //! A schema without references, conditions or intersections, and the ways to combine two.
 
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::mem::take;
 
 use serde_json::Value;
+
+/// Looking for repeats among more alternatives than this would let a large schema take minutes.
+const MAX_COMPARED: usize = 32;
 
 /// A set of JSON types.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -81,6 +84,8 @@ pub(in crate::provider) struct Node {
     pub(super) description: Option<String>,
     /// Rules that only words can carry.
     pub(super) notes: Vec<String>,
+    /// Whether it stands for more than it says, as where a schema recurses.
+    pub(super) is_partial: bool,
     /// The only values that it takes.
     pub(super) choices: Option<Vec<Value>>,
     /// Bounds, formats and the like, by keyword.
@@ -137,11 +142,13 @@ impl Node {
             let mut inner = take(&mut node.forms);
             if let Some(first) = inner.first_mut() {
                 first.description = first.description.take().or(node.description);
+                first.notes.append(&mut node.notes);
+                first.is_partial |= node.is_partial;
             } else {
                 inner.push(node);
             }
             for form in inner {
-                if !form.is_impossible() && !forms.contains(&form) {
+                if !form.is_impossible() && !forms.iter().take(MAX_COMPARED).any(|it| *it == form) {
                     forms.push(form);
                 }
             }
@@ -162,10 +169,12 @@ impl Node {
         }
         self.types = self.types.and(other.types);
         self.description = self.description.or(other.description);
+        self.is_partial |= other.is_partial;
         other.notes.retain(|note| !self.notes.contains(note));
         self.notes.append(&mut other.notes);
         self.choices = match (self.choices, other.choices) {
             (Some(ours), Some(theirs)) => {
+                let theirs: HashSet<_> = theirs.into_iter().collect();
                 Some(ours.into_iter().filter(|choice| theirs.contains(choice)).collect())
             }
             (ours, theirs) => ours.or(theirs),
@@ -208,6 +217,7 @@ impl Node {
         self.properties.values_mut().for_each(Self::drop_blank_form);
         Self {
             types: self.types.or(other.types),
+            is_partial: self.is_partial || other.is_partial,
             choices: self.choices.zip(other.choices).map(|(a, b)| [a, b].concat()),
             properties: self.properties,
             others: both(self.others, other.others, either),

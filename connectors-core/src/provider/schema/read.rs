@@ -59,9 +59,11 @@ impl<'a> Reader<'a> {
             }
             let name = outer.key.map_or("arguments".to_owned(), |key| format!("`{key}`"));
             let notes = vec![format!("Has the same form as the enclosing {name}.")];
-            return Some(Node { notes, ..Node::of_type(types(map)) });
+            return Some(Node { notes, is_partial: true, ..Node::of_type(types(map)) });
         }
         let mut node = self.scalars(map)?;
+        let is_dangling = map.contains_key("$ref") && self.referred(map).is_none();
+        node.is_partial = is_dangling || at.levels == 0 || self.open.len() >= MAX_NESTING;
         if self.open.len() < MAX_NESTING {
             self.open.push((schema, at));
             if let Some(levels) = at.levels.checked_sub(1) {
@@ -158,7 +160,7 @@ impl<'a> Reader<'a> {
 
     /// `node` with all that its reference, combinators and conditions add.
     fn combined(&mut self, map: &'a Map<String, Value>, node: Node, at: Place<'a>) -> Option<Node> {
-        let referred = map.get("$ref").and_then(|to| target(self.root, to.as_str()?));
+        let referred = self.referred(map);
         let mut parts = self.all(referred.into_iter().chain(list(map.get("allOf"))), at)?;
         for keyword in ["anyOf", "oneOf"] {
             let forms = self.all(list(map.get(keyword)), at)?;
@@ -172,6 +174,10 @@ impl<'a> Reader<'a> {
             node = node.and(Node { properties, ..Node::default() });
         }
         Some(node)
+    }
+
+    fn referred(&self, map: &Map<String, Value>) -> Option<&'a Value> {
+        target(self.root, map.get("$ref")?.as_str()?)
     }
 
     fn all(

@@ -74,6 +74,9 @@ impl Tally {
             Err(format!("{name} {what}"))
         };
         let types = node.types();
+        if node.is_partial && (types.has(Types::OBJECT) || types.has(Types::ARRAY)) {
+            return refuse(key, "recurses, or cannot be written out in full");
+        }
         self.unions += usize::from(!node.forms.is_empty() || types.each().count() > 1);
         if !node.forms.is_empty() {
             return node.forms.iter().try_for_each(|form| self.add(form, key, level, is_openai));

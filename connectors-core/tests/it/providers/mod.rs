@@ -2,6 +2,7 @@
 
 mod lists;
 mod meant;
+mod odd;
 mod renaming;
 mod replies;
 mod schemas;
@@ -9,6 +10,7 @@ mod strict;
 
 use connectors_core::policy::Rules;
 use connectors_core::*;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use crate::fake::*;
@@ -16,6 +18,16 @@ use crate::fake::*;
 /// A toolset whose one tool, `s__get`, has this schema.
 async fn toolset(schema: Value) -> Toolset {
     Fake::with_schema(schema).open(Rules::default()).await.1
+}
+
+/// [`toolset`] for a property test, which is not async.
+fn toolset_now(schema: Value) -> Toolset {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(toolset(schema))
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 fn object(properties: Value) -> Value {

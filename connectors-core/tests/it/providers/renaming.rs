@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
@@ -40,12 +39,11 @@ fn follow(schema: &Value, is_safe: &dyn Fn(&str) -> bool) -> Value {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 128, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded(128))]
 
     #[test]
     fn renaming_round_trips((schema, value) in cases()) {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let tools = runtime.block_on(toolset(schema));
+        let tools = toolset_now(schema);
         for &provider in Provider::ALL {
             let is_safe = |key: &str| {
                 let has_only = |marks: &str| {

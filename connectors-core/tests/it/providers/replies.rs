@@ -99,6 +99,20 @@ async fn every_call_gets_a_result_in_one_message_even_if_it_fails_or_waits() {
 }
 
 #[tokio::test]
+async fn a_call_that_ran_out_of_tokens_does_not_run() {
+    let fake = Fake::new();
+    let (_, tools) = fake.open(Rules::default()).await;
+    for (provider, key) in [(Provider::Anthropic, "stop_reason"), (Provider::Bedrock, "stopReason")]
+    {
+        let (mut reply, _) = reply(provider, "s__get", &json!({"id": 1}));
+        reply[key] = "max_tokens".into();
+        let turn = tools.respond(&tools.definitions(provider), &reply).await.unwrap();
+        assert!(turn.messages[1].to_string().contains("send the whole call again"));
+    }
+    assert_eq!(fake.calls(), 0);
+}
+
+#[tokio::test]
 async fn errors_are_flagged_as_each_provider_does() {
     let results = written(&Output::failed("No."), Format::from).await;
     assert_eq!(results[..2], ["Error: No.", "Error: No."]);

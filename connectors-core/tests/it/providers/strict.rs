@@ -32,6 +32,10 @@ async fn a_tool_that_strict_mode_would_change_goes_without_it() {
         (json!({"type": ["string", "null"]}), "`a` tells null from a missing value"),
         (json!({"enum": Vec::from_iter(0..1001)}), "1,000 enum values"),
         (deep, "10 levels"),
+        (
+            json!({"allOf": [{"$ref": "#"}, object(json!({"b": {"type": "string"}}))]}),
+            "`a` recurses",
+        ),
     ] {
         let tools = toolset(object(json!({"a": field}))).await;
         let [strict, plain] = [Provider::OpenAiChat.strict(), Provider::OpenAiChat.into()]
