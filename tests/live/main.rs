@@ -22,5 +22,7 @@ mod mcp;
 mod oauth;
 #[cfg(feature = "openapi")]
 mod openapi;
+#[cfg(all(feature = "mcp", feature = "openapi"))]
+mod providers;
 #[cfg(all(feature = "postgres-store", feature = "testing"))]
 mod stores;

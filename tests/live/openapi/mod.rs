@@ -2,5 +2,5 @@
 
 mod directory;
 mod fastapi;
-mod sample;
+pub(crate) mod sample;
 mod sdk;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 const MAX_DEPTH: usize = 24;
 
-pub(super) fn of(input: &Value) -> Value {
+pub(crate) fn of(input: &Value) -> Value {
     let mut arguments = value(input, vec![input], 0);
     for (group, schema) in input["properties"].as_object().unwrap() {
         arguments[group] = value(input, vec![schema], 0);
