@@ -84,7 +84,7 @@ pub(crate) enum HubCommand {
         slug: Option<String>,
     },
     /// List the tools that a model would get
-    Tools,
+    Tools(crate::tools::Args),
     /// Call one tool
     #[command(after_help = CALL_EXAMPLES)]
     Call(CallArgs),

@@ -73,7 +73,7 @@ async fn run(Args { options, command }: Args) -> Result<Status, Failure> {
 async fn run_on(hub: &Hub, options: &Options, command: &HubCommand) -> Result<Status, Failure> {
     match command {
         HubCommand::Check { slug } => check::run(hub, options, slug.as_deref()).await,
-        HubCommand::Tools => tools::run(hub, options).await,
+        HubCommand::Tools(args) => tools::run(hub, options, args).await,
         HubCommand::Call(args) => call::run(hub, options, args).await,
         HubCommand::Pending => waiting::list(hub, options).await,
         HubCommand::Approve { id } => waiting::approve(hub, options, id).await,

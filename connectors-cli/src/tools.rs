@@ -37,7 +37,8 @@ fn provider() -> impl TypedValueParser<Value = Provider> {
 pub(crate) async fn run(hub: &Hub, options: &Options, args: &Args) -> Result<Status, Failure> {
     let mut toolset = hub.toolset(options.caller()).await?;
     if args.all || args.search {
-        toolset = toolset.with_search(if args.all { ToolSearch::Never } else { ToolSearch::Always });
+        toolset =
+            toolset.with_search(if args.all { ToolSearch::Never } else { ToolSearch::Always });
     }
     let definitions = args.provider.map(|provider| {
         let format = if args.strict { provider.strict() } else { provider.into() };
