@@ -179,6 +179,11 @@ impl Error {
     }
 }
 
+/// The refusal of a model's arguments to a tool that core itself answers.
+pub(crate) fn invalid(reason: &str) -> Error {
+    Error::new(ErrorKind::InvalidArguments, format!("invalid arguments: {reason}"))
+}
+
 impl fmt::Debug for Error {
     // `main` and `unwrap` print this form, so it has to read well too.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

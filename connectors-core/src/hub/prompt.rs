@@ -11,8 +11,9 @@ use crate::view::SEPARATOR;
 
 /// A source may be long-winded, and the prompt is paid for on every turn.
 const MAX_SOURCE_CHARS: usize = 4000;
-const SEARCHED: &str = "Most tools of these connections are not listed. Find them with \
-                        `search_tools`, and run them with `call_tool`.";
+/// It names no tool, since the provider's own search may take the place of ours.
+const SEARCHED: &str =
+    "Most tools of these connections are not listed. Search for the ones you need.";
 
 pub(super) fn section<'a>(
     connections: impl Iterator<Item = &'a Offered>,

@@ -10,7 +10,8 @@ use super::admission::Choice;
 use super::{Configured, Hub};
 use crate::call::Cut;
 use crate::digest::random_id;
-use crate::paging::{Document, PageSize, invalid, json_bytes};
+use crate::error::invalid;
+use crate::paging::{Document, PageSize, json_bytes};
 use crate::store::{Shelf, epoch_ms, key};
 use crate::{Caller, Error, ErrorKind, Output, Result, blocking};
 

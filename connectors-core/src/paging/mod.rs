@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::{Budget, Content, Error, ErrorKind, Output, Result};
+use crate::error::invalid;
+use crate::{Budget, Content, Output, Result};
 
 /// What each page leaves free for its notice.
 const NOTICE_BYTES: usize = 800;
@@ -186,8 +187,4 @@ pub(crate) fn json_bytes(value: &impl serde::Serialize, most: usize) -> Option<u
     }
     let mut room = Room(most);
     serde_json::to_writer(&mut room, value).ok().map(|()| most - room.0)
-}
-
-pub(crate) fn invalid(reason: &str) -> Error {
-    Error::new(ErrorKind::InvalidArguments, format!("invalid arguments: {reason}"))
 }

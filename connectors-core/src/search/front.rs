@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::{Map, Value, json};
 
 use super::{Found, Guide, Index};
-use crate::paging::invalid;
+use crate::error::invalid;
 use crate::{Definition, Operation, Output, Result, Risk, Standing, View};
 
 const DEFAULT_LIMIT: usize = 5;

@@ -138,7 +138,8 @@ async fn a_path_picks_from_the_json_and_keeps_every_digit() {
         assert_eq!(read(&hub, &cut, json!({"path": path})).await.unwrap().to_text(), expected);
     }
     let ids = pages(&hub, &cut, Some("$.rest.items[*].id")).await;
-    assert!(ids.len() > 1 && ids.concat() == json!(Vec::from_iter(0..500)).to_string());
+    assert!(ids.len() > 1);
+    assert_eq!(ids.concat(), json!(Vec::from_iter(0..500)).to_string());
 }
 
 #[tokio::test]

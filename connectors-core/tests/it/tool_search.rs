@@ -35,13 +35,13 @@ const OWN: [&str; 3] = ["search_tools", "call_tool", "read_result"];
 async fn search_stands_in_past_either_budget_or_on_request() {
     let (_, few) = many(127, "Does a thing.").open(Rules::default()).await;
     assert_eq!((offered(&few).len(), offered(&few)[127]), (128, "read_result"));
-    assert!(!few.instructions().contains("search_tools"));
+    assert!(!few.instructions().contains("not listed"));
     let asked = few.with_search(ToolSearch::Always);
     let (_, numerous) = many(128, "Does a thing.").open(Rules::default()).await;
     let (_, wordy) = many(3, &"Words. ".repeat(15_000)).open(Rules::default()).await;
     for tools in [&asked, &numerous, &wordy] {
         assert_eq!(offered(tools), OWN);
-        assert!(tools.instructions().contains("`search_tools`"));
+        assert!(tools.instructions().contains("not listed"));
     }
     assert_eq!(offered(&numerous.with_search(ToolSearch::Never)).len(), 129);
 
@@ -85,6 +85,17 @@ async fn scores_compare_across_connections_of_any_size() {
         assert_eq!(search(&tools, query).await.0[0], "shop__list_refunds", "{query}");
     }
     assert_eq!(search(&tools, "zebra").await.1, "Nothing matches. Try other words.");
+}
+
+#[tokio::test]
+async fn a_name_that_says_it_all_beats_a_short_description() {
+    let (_, tools) = Fake::offering(vec![
+        described("remove", "A branch, once created"),
+        described("create_branch", "Starts a new line of work from an optional base commit"),
+    ])
+    .open(Rules::default())
+    .await;
+    assert_eq!(search(&tools, "create branch").await.0, ["s__create_branch", "s__remove"]);
 }
 
 #[tokio::test]

@@ -109,7 +109,8 @@ impl ServerHandler for Handler {
         params: CallToolRequestParams,
         request: Request,
     ) -> Result<CallToolResponse, ErrorData> {
-        let relay = Relay { hub: &self.hub, caller: &self.caller, request: &request };
+        let is_direct = params.name != "call_tool";
+        let relay = Relay { hub: &self.hub, caller: &self.caller, request: &request, is_direct };
         let work = async {
             let result = match &params.request_state {
                 Some(id) => relay.repeated(id, params.input_responses.as_ref()).await,

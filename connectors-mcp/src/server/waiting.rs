@@ -22,6 +22,8 @@ pub(super) struct Relay<'a> {
     pub hub: &'a Hub,
     pub caller: &'a Caller,
     pub request: &'a RequestContext<RoleServer>,
+    /// False for `call_tool`, which has no output schema for the client to validate against.
+    pub is_direct: bool,
 }
 
 impl Relay<'_> {
@@ -51,7 +53,8 @@ impl Relay<'_> {
                     sign_in.connection, sign_in.url
                 ))
             }
-            result => Output::from(result).for_client(),
+            result if self.is_direct => Output::from(result).for_client(),
+            result => Output::from(result).for_model().clone(),
         };
         output.content.extend(note);
         wire::result(output, revision.as_ref()).into()

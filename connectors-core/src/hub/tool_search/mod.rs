@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::Hub;
 use super::offer::CALL_TOOL;
 use super::results::Origin;
-use crate::paging::invalid;
+use crate::error::invalid;
 use crate::policy::unquoted;
 use crate::{Caller, Error, Output, Result, ToolCall, blocking, search};
 

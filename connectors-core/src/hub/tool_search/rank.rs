@@ -100,7 +100,9 @@ fn tool_words(operation: &Operation, tool: &Tool, words: &mut Words<'_>) {
     let line = description.lines().next().unwrap_or_default();
     let sentence = line.split(". ").next().unwrap_or_default();
     words.add(Field::Name, operation.id());
-    words.add(Field::Summary, tool.title.as_deref().unwrap_or(sentence));
+    // A name says what a tool does as tersely as a summary would, and its first sentence does not.
+    words.add(Field::Summary, tool.title.as_deref().unwrap_or(operation.id()));
+    words.add(Field::Tags, sentence);
     words.add(Field::Description, &description);
     let inputs = tool.input_schema.get("properties").and_then(|it| it.as_object());
     inputs.into_iter().flatten().for_each(|(name, _)| words.add(Field::Input, name));

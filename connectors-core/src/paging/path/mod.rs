@@ -7,8 +7,8 @@ mod parse;
 use std::cmp::Ordering;
 
 use self::parse::{Operand, Segment, Selector, Test, parse};
-use super::invalid;
 use super::json::{Children, outline};
+use crate::error::invalid;
 use crate::{Error, ErrorKind, Result};
 
 /// A path may read its document this many times over, and this many bytes besides.

@@ -6,7 +6,7 @@ use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use super::is_name;
-use crate::paging::invalid;
+use crate::error::invalid;
 use crate::{Error, Result, nearest};
 
 const MAX_BYTES: usize = 1000;
