@@ -17,7 +17,7 @@ pub(crate) async fn start() -> io::Result<SocketAddr> {
 }
 
 fn answer(request: &Value) -> Value {
-    let number = |name: &str| request["params"][name].as_f64();
+    let number = |name: &str| request["params"].get(name)?.as_f64();
     let parameter = |name| json!({"name": name, "schema": {"type": "number"}});
     let (key, value) = match (request["method"].as_str(), number("a"), number("b")) {
         (Some("rpc.discover"), ..) => {

@@ -60,7 +60,7 @@ fn reply(script: &Script, request: &Value) -> Result<Value, String> {
     let (message, reason) = match script.get(calls.len()) {
         None => (json!({"role": "assistant", "content": results.join("\n")}), "stop"),
         Some((name, arguments)) => {
-            let is_it = |tool: &Value| tool["function"]["name"] == *name;
+            let is_it = |tool: &Value| tool.pointer("/function/name") == Some(&json!(name));
             if !list(&request["tools"]).iter().any(is_it) {
                 return Err(format!("the script calls {name}, which is not among the tools"));
             }

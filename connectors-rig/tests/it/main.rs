@@ -65,7 +65,7 @@ async fn answer(tools: Vec<DynamicTool>, script: &[(&'static str, Value)]) -> St
 }
 
 fn find<'a>(tools: &'a [DynamicTool], name: &str) -> &'a DynamicTool {
-    tools.iter().find(|tool| tool.name().to_string() == name).unwrap()
+    tools.iter().find(|tool| tool.name() == name).unwrap()
 }
 
 async fn failure(tools: &[DynamicTool], name: &str, arguments: Value) -> ToolExecutionError {
