@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use connectors::auth::OAuthClient;
 use connectors::Hub;
+use connectors::auth::OAuthClient;
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;

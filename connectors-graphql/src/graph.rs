@@ -169,7 +169,7 @@ impl Graph {
         let tags = traits.into_iter().flat_map(|it| &it.tags);
         self.lazy(&root.id, &root.field)
             .with_risk(risk.unwrap_or_else(|| schema::risk(self.schema(), root)))
-            .with_class(traits.and_then(|it| it.class))
+            .with_class(traits.map_or_else(|| schema::class(root), |it| it.class))
             .with_aliases(tags.map(|tag| format!("tag:{tag}")))
     }
 

@@ -53,7 +53,7 @@ impl Api {
             let stated = stated.get(position);
             Operation::lazy(entry.id.as_str(), move || api.definition(position))
                 .with_risk(stated.map_or_else(|| wire::risk(&entry.method), |it| it.risk))
-                .with_class(stated.and_then(|it| it.class))
+                .with_class(stated.and_then(|it| it.class).or(wire::class(&entry.method)))
                 .with_aliases(wire::aliases(&entry.method, &entry.path).chain(tags))
                 .with_groups(wire::GROUPS)
         });

@@ -44,11 +44,18 @@ impl Connector for OpenApiConnector {
     async fn oauth(&self, cx: &Context) -> Result<Option<OAuth>> {
         let inventory = self.discover(cx).await?;
         let Some(api) = inventory.guide::<Api>() else { return Ok(None) };
+        let is_denied = |id: &str| inventory.get(id).is_some_and(|it| cx.denies(it));
+        let needless = oauth::needless_scopes(&api.spec, is_denied);
+        let stated = if self.0.trust_extensions { api.spec.stated()? } else { Vec::new() };
+        let enabled =
+            stated.into_iter().zip(api.spec.entries()).filter(|(_, it)| !is_denied(&it.id));
+        let scopes = BTreeSet::from_iter(enabled.flat_map(|(stated, _)| stated.scopes));
         let declared =
             oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref());
-        let stated = if self.0.trust_extensions { api.spec.stated()? } else { Vec::new() };
-        let scopes = BTreeSet::from_iter(stated.into_iter().flat_map(|it| it.scopes));
-        Ok(declared.map(|oauth| if scopes.is_empty() { oauth } else { oauth.with_scopes(scopes) }))
+        Ok(declared.map(|mut oauth| {
+            oauth.scopes.retain(|scope| !needless.contains(scope));
+            if scopes.is_empty() { oauth } else { oauth.with_scopes(scopes) }
+        }))
     }
 
     fn plan(&self, view: &View, tool: &str, mut arguments: Map<String, Value>) -> Result<Plan> {

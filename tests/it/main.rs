@@ -5,3 +5,5 @@
 mod formats;
 #[cfg(all(feature = "catalog", feature = "config", feature = "graphql", feature = "sqlite"))]
 mod reference;
+#[cfg(all(feature = "graphql", feature = "openapi"))]
+mod tool_search;

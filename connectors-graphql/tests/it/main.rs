@@ -11,6 +11,6 @@ mod connections;
 mod documents;
 mod pins;
 mod policy;
-mod support;
 mod schema;
 mod search;
+mod support;

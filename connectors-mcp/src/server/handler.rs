@@ -101,7 +101,7 @@ impl ServerHandler for Handler {
             .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
         // The protocol has no place for these, and clients keep a server's log.
         toolset.problems().iter().for_each(|problem| tracing::warn!("{problem}"));
-        Ok(ListToolsResult::with_all_items(toolset.tools().map(wire::tool).collect()))
+        Ok(ListToolsResult::with_all_items(toolset.offered().into_iter().map(wire::tool).collect()))
     }
 
     async fn call_tool(
@@ -109,7 +109,8 @@ impl ServerHandler for Handler {
         params: CallToolRequestParams,
         request: Request,
     ) -> Result<CallToolResponse, ErrorData> {
-        let relay = Relay { hub: &self.hub, caller: &self.caller, request: &request };
+        let is_direct = params.name != "call_tool";
+        let relay = Relay { hub: &self.hub, caller: &self.caller, request: &request, is_direct };
         let work = async {
             let result = match &params.request_state {
                 Some(id) => relay.repeated(id, params.input_responses.as_ref()).await,
