@@ -15,6 +15,7 @@
 //! ```
 
 pub mod auth;
+pub mod location;
 pub mod nearest;
 pub mod net;
 pub mod policy;
@@ -22,7 +23,6 @@ pub mod search;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
-#[cfg(feature = "text")]
 pub mod text;
 
 mod accounts;
@@ -69,13 +69,13 @@ pub use hub::{
     Action, Authorization, Capacity, Connections, Decision, Hub, HubBuilder, Lifecycle, Listed,
     NewAccount, Preview, Report, SignInOptions, SignedIn, Status, Toolset,
 };
-pub use hub::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing, Turn};
+pub use hub::{KeptGrant, LinkAction, Receipt, SetupLink, SetupLinks, Sharing, Turn};
 pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
 pub use limits::Limits;
 pub use plan::{Plan, Step};
 pub use policy::ActionClass;
 pub use problem::{Problem, ProblemKind};
-pub use provider::{Definitions, Format, Function, Provider, Remark};
+pub use provider::{Definitions, Format, FunctionDefinition, Provider, Remark};
 pub use view::{Count, OperationStatus, Standing, Tool, View};
 
 /// The settings of every property test: quick, and the same cases on every run.

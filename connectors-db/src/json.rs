@@ -38,6 +38,12 @@ impl Writer {
         value
     }
 
+    /// For `text` that is `value` as JSON.
+    pub(crate) fn verbatim(&mut self, text: &str, value: Value) -> Value {
+        self.0.extend_from_slice(text.as_bytes());
+        value
+    }
+
     pub(crate) fn json(&mut self, Json { text, value }: Json) -> Value {
         self.0.extend_from_slice(if text.0.is_empty() { b"null" } else { &text.0 });
         value

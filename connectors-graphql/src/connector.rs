@@ -1,11 +1,10 @@
 //! A remote endpoint behind the gate.
 
 use std::fmt;
-use std::fs::File;
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use connectors_core::location::read_file;
 use connectors_core::{
     Connector, Context, Error, ErrorKind, Inventory, Limits, Output, Plan, Result, View,
     async_trait, blocking,
@@ -82,19 +81,18 @@ impl Connector for GraphQlConnector {
 }
 
 fn read(path: &Path, most: usize) -> Result<Bytes> {
-    let mut bytes = Vec::new();
-    let room = (most as u64).saturating_add(1);
-    File::open(path).and_then(|file| file.take(room).read_to_end(&mut bytes)).map_err(|cause| {
+    let bytes = read_file(path, most).map_err(|cause| {
         Error::caused_by(ErrorKind::Config, &format!("cannot read {}", path.display()), &cause)
     })?;
-    within(bytes.into(), most)
+    bytes.map(Bytes::from).ok_or_else(|| too_large(most))
 }
 
 fn within(schema: Bytes, most: usize) -> Result<Bytes> {
-    match schema.len() <= most {
-        true => Ok(schema),
-        false => Err(Limits::exceeded("the schema", "max_source_bytes", most)),
-    }
+    if schema.len() <= most { Ok(schema) } else { Err(too_large(most)) }
+}
+
+fn too_large(most: usize) -> Error {
+    Limits::exceeded("the schema", "max_source_bytes", most)
 }
 
 impl fmt::Debug for GraphQlConnector {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use connectors_core::auth::Secret;
+use connectors_core::location::{self, is_url};
 use connectors_core::{
     Connector, ConnectorFactory, Digest, Error, ErrorKind, Inspection, Inventory, Result,
     parse_settings,
@@ -59,14 +59,9 @@ impl ConnectorFactory for GraphQlFactory {
         inspection.is_local = matches!(location, Location::File(_) | Location::Text(_));
         inspection.operator_only = matches!(location, Location::File(_)) || limits.is_raised();
         inspection.origins.extend(url.join("/"));
-        for (field, url) in [("/url", &url)].into_iter().chain(schema_url.map(|it| ("/schema", it)))
-        {
-            inspection.urls.push(url.clone());
-            // A signed link is a credential.
-            if let Some(query) = url.query() {
-                inspection.secret_fields.push(field.into());
-                inspection.credentials.extend((query.len() >= 16).then(|| Secret::from(query)));
-            }
+        inspection.add_link("/url", &url);
+        if let Some(url) = schema_url {
+            inspection.add_link("/schema", url);
         }
         Ok(inspection)
     }
@@ -80,17 +75,8 @@ impl ConnectorFactory for GraphQlFactory {
     }
 
     fn rebase(&self, settings: &mut Value, folder: &Path) {
-        if let Some(Value::String(schema)) = settings.get_mut("schema")
-            && !is_url(schema)
-        {
-            *schema = folder.join(&*schema).to_string_lossy().into_owned();
-        }
+        location::rebase(settings, "schema", folder);
     }
-}
-
-/// A Windows path parses as a URL too, with its drive as the scheme.
-fn is_url(text: &str) -> bool {
-    text.contains("://")
 }
 
 /// An error never shows the URL, since it may hold a key.

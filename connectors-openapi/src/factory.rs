@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use connectors_core::auth::Secret;
+use connectors_core::location::{self, is_url};
 use connectors_core::{
     Connector, ConnectorFactory, Digest, Error, ErrorKind, Inspection, Inventory, Result,
     parse_settings,
@@ -85,12 +85,7 @@ impl ConnectorFactory for OpenApiFactory {
         inspection.operator_only = trust_extensions || matches!(location, Location::File(_));
         inspection.urls.extend(base_url.clone());
         if let Location::Url(url) = &location {
-            inspection.urls.push(url.clone());
-            // A signed link is a credential.
-            if let Some(query) = url.query() {
-                inspection.secret_fields.push("/spec".into());
-                inspection.credentials.extend((query.len() >= 16).then(|| Secret::from(query)));
-            }
+            inspection.add_link("/spec", url);
         }
         // A downloaded spec can name any server, so without a base URL only its own origin is believed.
         let given = base_url.as_ref().or(inspection.urls.first());
@@ -107,15 +102,6 @@ impl ConnectorFactory for OpenApiFactory {
     }
 
     fn rebase(&self, settings: &mut Value, folder: &Path) {
-        if let Some(Value::String(spec)) = settings.get_mut("spec")
-            && !is_url(spec)
-        {
-            *spec = folder.join(&*spec).to_string_lossy().into_owned();
-        }
+        location::rebase(settings, "spec", folder);
     }
-}
-
-/// A Windows path parses as a URL too, with its drive as the scheme.
-fn is_url(spec: &str) -> bool {
-    spec.contains("://")
 }

@@ -20,7 +20,7 @@ mod results;
 use std::future::ready;
 use std::sync::Arc;
 
-use connectors_core::{Function, Outcome, Provider, Result, Toolset};
+use connectors_core::{FunctionDefinition, Outcome, Provider, Result, Toolset};
 use rig_core::message::ToolName;
 use rig_core::tool::DynamicTool;
 
@@ -46,20 +46,21 @@ where
 {
     let definitions = toolset.definitions(provider);
     let shared = Arc::new((toolset.clone(), definitions.clone(), on_waiting));
-    let tool = |Function { name, description, parameters, .. }: Function<'_>| {
-        let (shared, called) = (Arc::clone(&shared), name.to_owned());
-        let (name, description) = (ToolName::new(name).ok()?, description.unwrap_or_default());
-        Some(DynamicTool::new(name, description, parameters.clone(), move |arguments| {
-            let (shared, name) = (Arc::clone(&shared), called.clone());
-            Box::pin(async move {
-                let (toolset, definitions, on_waiting) = &*shared;
-                let result = match toolset.call(definitions.call(&name, arguments)).await {
-                    ended @ (Ok(Outcome::Done(_)) | Err(_)) => ended,
-                    Ok(waiting) => on_waiting(waiting).await,
-                };
-                results::for_rig(definitions, result)
-            })
-        }))
-    };
+    let tool =
+        |FunctionDefinition { name, description, parameters, .. }: FunctionDefinition<'_>| {
+            let (shared, called) = (Arc::clone(&shared), name.to_owned());
+            let (name, description) = (ToolName::new(name).ok()?, description.unwrap_or_default());
+            Some(DynamicTool::new(name, description, parameters.clone(), move |arguments| {
+                let (shared, name) = (Arc::clone(&shared), called.clone());
+                Box::pin(async move {
+                    let (toolset, definitions, on_waiting) = &*shared;
+                    let result = match toolset.call(definitions.call(&name, arguments)).await {
+                        ended @ (Ok(Outcome::Done(_)) | Err(_)) => ended,
+                        Ok(waiting) => on_waiting(waiting).await,
+                    };
+                    results::for_rig(definitions, result)
+                })
+            }))
+        };
     definitions.functions().filter_map(tool).collect()
 }

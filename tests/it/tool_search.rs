@@ -81,3 +81,46 @@ async fn what_policy_denies_is_neither_found_nor_run() {
     let Ok(Outcome::NeedsApproval(pending)) = run("cancelOrder").await else { panic!() };
     assert_eq!(pending.steps[0].operation, "cancelOrder");
 }
+
+#[cfg(feature = "sqlite")]
+#[tokio::test]
+async fn search_shows_no_fixed_argument_or_hidden_column_of_any_kind() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("invoices.db");
+    let tables = "CREATE TABLE invoice (id INTEGER PRIMARY KEY, total REAL, realm TEXT)";
+    rusqlite::Connection::open(&file).unwrap().execute_batch(tables).unwrap();
+    let database = Database::new(format!("sqlite:{}", file.display()))
+        .grant("invoice", Grant::read().hide("realm"));
+
+    let parameters = ["realm", "year"].map(|name| json!({"name": name, "in": "query"}));
+    let paths =
+        json!({"/invoices": {"get": {"operationId": "invoices", "parameters": parameters}}});
+    let spec =
+        json!({"openapi": "3.1.0", "info": {"title": "API", "version": "1"}, "paths": paths});
+    let api = || OpenApi::text(spec.to_string()).base_url("https://api.invalid");
+    let graph = GraphQl::new("https://graph.invalid")
+        .schema_text("type Query { invoices(realm: String, year: Int): [Int] }");
+    let rules = || Rules::default().pin(Pin::fixed("*", "realm", "ours"));
+    let hub = Hub::builder()
+        .add("front", api().with_policy(rules()))
+        .add("each", api().tools(Tools::Each).with_policy(rules()))
+        .add("graph", graph.with_policy(rules()))
+        .add("rows", database);
+    let tools = hub.build().unwrap().toolset(Caller::local()).await.unwrap();
+
+    let (hits, _) = search(&tools, "list invoices").await;
+    for slug in ["front", "each", "graph", "rows"] {
+        assert!(hits.as_array().unwrap().iter().any(|hit| hit["connection"] == slug), "{hits}");
+    }
+    for query in
+        ["list invoices", "invoices", "each__invoices", "Query.invoices", "invoice", "realm"]
+    {
+        let (hits, text) = search(&tools, query).await;
+        assert!(!format!("{hits}{text}").contains("realm"), "{query}: {text}");
+    }
+    for &provider in Provider::ALL {
+        let definitions = tools.definitions(provider.strict());
+        assert!(definitions.set_aside().is_empty());
+        assert!(!definitions.json().to_string().contains("realm"));
+    }
+}

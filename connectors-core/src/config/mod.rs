@@ -11,8 +11,6 @@ mod settle;
 mod tests;
 mod yaml;
 
-use std::fs::File;
-use std::io::Read as _;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -122,13 +120,8 @@ impl Config {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let file = File::open(path).map_err(unreadable)?;
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() > MAX_BYTES {
-        return Err(Error::config(format!("a config file may hold {} MiB", MAX_BYTES >> 20)));
-    }
-    Ok(bytes)
+    let too_large = || Error::config(format!("a config file may hold {} MiB", MAX_BYTES >> 20));
+    crate::location::read_file(path, MAX_BYTES).map_err(unreadable)?.ok_or_else(too_large)
 }
 
 fn unreadable(cause: std::io::Error) -> Error {

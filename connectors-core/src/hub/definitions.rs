@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::Toolset;
 use super::pipeline::size;
+use super::tool_search::real_name;
 use crate::{Definitions, Digest, Format, Outcome, Output, Result, Risk, Tool, ToolCall};
 
 /// As JSON, over all lists that are kept.
@@ -40,13 +41,21 @@ impl Toolset {
         let format = format.into();
         let limit = format.provider.max_tools();
         // The provider's search is a tool as well.
-        let tools: Vec<_> = if format.deferred && self.unabridged().nth(limit - 1).is_none() {
+        let mut tools: Vec<_> = if format.deferred && self.unabridged().nth(limit - 1).is_none() {
             self.unabridged().map(|tool| (tool, !self.is_always_visible(tool))).collect()
         } else {
             self.offered_within(limit).into_iter().map(|tool| (tool, false)).collect()
         };
         let cache = &self.hub.0.caches.definitions.0;
-        cache.get_with((format, digest(&tools)), || Definitions::new(format, &tools))
+        cache.get_with((format, digest(&tools)), || {
+            // A server may list its tools in another order to each replica.
+            let connections = tools.chunk_by_mut(|(a, _), (b, _)| a.connection == b.connection);
+            for own in connections.filter(|own| own.iter().all(|(it, _)| !it.connection.is_empty()))
+            {
+                own.sort_unstable_by_key(|&(tool, _)| &tool.name);
+            }
+            Definitions::new(format, &tools)
+        })
     }
 
     /// Runs the tool calls in a model's reply, and writes their results for the next request.
@@ -56,7 +65,7 @@ impl Toolset {
     pub async fn respond(&self, definitions: &Definitions, reply: &Value) -> Result<Turn> {
         let (calls, mut messages) = (definitions.calls(reply)?, definitions.said(reply)?);
         let only_reads =
-            |call: &ToolCall| self.tool(&call.name).is_some_and(|it| it.risk == Risk::Read);
+            |call: &ToolCall| self.tool(real_name(call)).is_some_and(|it| it.risk == Risk::Read);
         let together = if calls.iter().all(only_reads) { calls.len().max(1) } else { 1 };
         let mut outcomes = Vec::new();
         for batch in calls.chunks(together) {

@@ -90,6 +90,7 @@ impl Hub {
         arguments.retain(|name, _| seat.holder.is_none() || name != ACCOUNT_ARGUMENT);
         if view.governed().has_fronts() {
             arguments = as_meant(&tool.definition()?.input_schema, &arguments).unwrap_or(arguments);
+            check_depth(&arguments, cx.limits())?;
         } else {
             journal.origin.has_output_schema =
                 tool.definition().is_ok_and(|it| it.output_schema.is_some());
@@ -101,6 +102,8 @@ impl Hub {
             return Box::pin(finder.call(view, arguments)).await.map(Outcome::Done);
         }
         let mut plan = session.connector.plan(view, tool.id(), arguments)?;
+        // Quotes may have hidden some of the nesting until now.
+        plan.steps().iter().try_for_each(|step| check_depth(&step.arguments, cx.limits()))?;
         journal.plan(&plan, &session.connection.rules);
 
         // Is every step enabled, and what do the host's policies say?
@@ -256,7 +259,7 @@ fn context(session: &Session, caller: &Arc<Caller>, call: &ToolCall) -> Context 
 
 pub(super) fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, Value>> {
     if is_deeper_than(&call.arguments, limits.max_depth) {
-        return Err(Limits::exceeded("the arguments' nesting", "max_depth", limits.max_depth));
+        return Err(too_deep(limits));
     }
     if size(&call.arguments) > limits.max_message_bytes {
         return Err(Limits::exceeded(
@@ -270,6 +273,15 @@ pub(super) fn arguments(call: &ToolCall, limits: &Limits) -> Result<Map<String, 
         Value::Null => Ok(Map::new()),
         other => Err(not_an_object(other)),
     }
+}
+
+fn check_depth(arguments: &Map<String, Value>, limits: &Limits) -> Result<()> {
+    let is_too_deep = |value| is_deeper_than(value, limits.max_depth.saturating_sub(1));
+    if arguments.values().any(is_too_deep) { Err(too_deep(limits)) } else { Ok(()) }
+}
+
+fn too_deep(limits: &Limits) -> Error {
+    Limits::exceeded("the arguments' nesting", "max_depth", limits.max_depth)
 }
 
 /// At least how many bytes `value` takes as JSON, found without writing it.

@@ -4,10 +4,11 @@ use serde_json::{Map, Value};
 
 use super::is_deeper_than;
 use super::pin_schema::{admits, branches, item_schemas, property_schemas};
+use crate::text::{Long, parse_exact};
 use crate::{Error, ErrorKind};
 
-/// Quotes hide nesting from the check of the arguments' depth, so unquoting has its own bound.
-const MAX_DEPTH: usize = 32;
+/// Text within text can nest without end. This is past any `max_depth`, which the hub checks after.
+pub(crate) const MAX_UNQUOTED_DEPTH: usize = 128;
 
 /// The object that `arguments` spells, if they are JSON text. Anything else is given back as it is.
 pub(crate) fn unquoted(arguments: Value) -> Value {
@@ -16,10 +17,10 @@ pub(crate) fn unquoted(arguments: Value) -> Value {
         return Value::Null;
     }
     let twice = |parsed: Value| match parsed {
-        Value::String(text) => serde_json::from_str(&text).ok(),
+        Value::String(text) => parse(&text),
         parsed => Some(parsed),
     };
-    let parsed = serde_json::from_str(text).ok().and_then(twice);
+    let parsed = parse(text).and_then(twice);
     parsed.filter(|parsed| parsed.is_object() || parsed.is_null()).unwrap_or(arguments)
 }
 
@@ -36,15 +37,14 @@ pub(crate) fn not_an_object(arguments: &Value) -> Error {
 }
 
 /// `arguments` without the quotes around values that `schema` takes only unquoted, if there are any.
-pub(crate) fn as_meant(
-    schema: &Value,
-    arguments: &Map<String, Value>,
-) -> Option<Map<String, Value>> {
+///
+/// [`View::step`](crate::View::step) does this. Call it only to look at the arguments before that.
+pub fn as_meant(schema: &Value, arguments: &Map<String, Value>) -> Option<Map<String, Value>> {
     if !arguments.values().any(may_be_quoted) {
         return None;
     }
     let mut meant = Value::Object(arguments.clone());
-    let changed = unquote(schema, vec![schema], &mut meant, MAX_DEPTH);
+    let changed = unquote(schema, vec![schema], &mut meant, MAX_UNQUOTED_DEPTH);
     meant.as_object_mut().filter(|_| changed).map(std::mem::take)
 }
 
@@ -67,10 +67,7 @@ fn unquote(root: &Value, schemas: Vec<&Value>, value: &mut Value, depth: usize) 
     if depth == 0 || schemas.is_empty() || !may_be_quoted(value) {
         return false;
     }
-    let fits = |value: &Value| schemas.iter().any(|schema| admits(root, schema, value));
-    let parsed = value.as_str().filter(|_| !fits(value)).and_then(parse);
-    let parsed = parsed.filter(|parsed| fits(parsed) && !is_deeper_than(parsed, depth));
-    let mut changed = parsed.map(|parsed| *value = parsed).is_some();
+    let mut changed = open_quotes(root, &schemas, value, depth);
     let schemas = branches(root, schemas);
     match value {
         Value::Object(map) => {
@@ -88,10 +85,22 @@ fn unquote(root: &Value, schemas: Vec<&Value>, value: &mut Value, depth: usize) 
     changed
 }
 
-/// A number that would lose a digit stays text.
+/// Puts what a text spells in its place, if `schemas` take that and no text. Says whether it did.
+pub(crate) fn open_quotes(
+    root: &Value,
+    schemas: &[&Value],
+    value: &mut Value,
+    depth: usize,
+) -> bool {
+    let fits = |value: &Value| schemas.iter().any(|schema| admits(root, schema, value));
+    let parsed = value.as_str().filter(|_| may_be_quoted(value) && !fits(value)).and_then(parse);
+    let parsed = parsed.filter(|parsed| fits(parsed) && !is_deeper_than(parsed, depth));
+    parsed.map(|parsed| *value = parsed).is_some()
+}
+
+/// A rounded id would name something else, so such an integer stays text. A decimal does only
+/// where the model itself put quotes around it.
 fn parse(text: &str) -> Option<Value> {
-    let parsed: Value = serde_json::from_str(text).ok()?;
-    let digits = text.bytes().filter(u8::is_ascii_digit).count();
-    let is_rounded = parsed.is_f64() && digits > f64::DIGITS as usize;
-    (!is_rounded).then_some(parsed)
+    let is_nested = text.trim_start().starts_with(['{', '[']);
+    parse_exact(text, if is_nested { Long::Integers } else { Long::Numbers }).ok()
 }

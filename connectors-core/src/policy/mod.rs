@@ -18,7 +18,8 @@ mod validate;
 
 pub use class::ActionClass;
 pub use hook::{Policy, Proposal, Verdict};
-pub(crate) use meant::{as_meant, not_an_object, unquoted};
+pub use meant::as_meant;
+pub(crate) use meant::{MAX_UNQUOTED_DEPTH, not_an_object, open_quotes, unquoted};
 pub use narrowing::Narrowing;
 pub use patterns::Patterns;
 pub use pin::{Pin, PinMode};

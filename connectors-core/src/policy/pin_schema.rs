@@ -95,8 +95,16 @@ pub(crate) fn admits(root: &Value, schema: &Value, value: &Value) -> bool {
         let is_alike = |other: &Value| discriminant(other) == discriminant(value);
         let list = |keyword| schema.get(keyword).and_then(Value::as_array);
         let mut inner = |schema| look(root, schema, value, looks);
+        let is_of_type = match schema.get("type") {
+            Some(_) => names.iter().any(|it| has_type(&[schema], it)),
+            // Specs often leave out the type where it is plain to see.
+            None if schema.get("properties").or_else(|| schema.get("items")).is_some() => {
+                matches!(value, Value::Object(_) | Value::Array(_) | Value::Null)
+            }
+            None => true,
+        };
         schema != false
-            && (schema.get("type").is_none() || names.iter().any(|it| has_type(&[schema], it)))
+            && is_of_type
             && schema.get("const").is_none_or(is_alike)
             && list("enum").is_none_or(|choices| choices.iter().any(is_alike))
             && schema.get("$ref").and_then(|to| target(root, to.as_str()?)).is_none_or(&mut inner)

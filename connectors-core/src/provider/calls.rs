@@ -34,8 +34,10 @@ impl Definitions {
         let call = |part: &Value| {
             let function = part.pointer(wrapper).filter(|it| it.is_object())?;
             let name = function.get("name").and_then(Value::as_str).unwrap_or_default();
-            let arguments = match cut_short.is_some_and(|it| std::ptr::eq(it, part)) {
-                // They parse but are not whole, so they are made to fail as OpenAI's unfinished text does.
+            let is_cut_short = cut_short.is_some_and(|it| std::ptr::eq(it, part))
+                || part.get("status").is_some_and(|it| it == "incomplete");
+            let arguments = match is_cut_short {
+                // They may parse though they are not whole, so they are made to fail as unfinished text does.
                 true => "{".into(),
                 false => function.get(arguments).cloned().unwrap_or_default(),
             };
@@ -66,12 +68,19 @@ impl Definitions {
     }
 }
 
-/// The block in which a reply of Anthropic or Bedrock ran out of tokens.
+/// The call or block in which a reply ran out of tokens. An item of Responses says so itself.
 fn cut_short(reply: &Value) -> Option<&Value> {
-    let reason = reply.get("stop_reason").or_else(|| reply.get("stopReason"))?;
-    let content = reply.get("content").or_else(|| reply.pointer("/output/message/content"))?;
-    let ran_out = reason == "max_tokens" || reason == "model_context_window_exceeded";
-    content.as_array()?.last().filter(|_| ran_out)
+    const PLACES: [(&str, &str); 3] = [
+        ("/choices/0/finish_reason", "/choices/0/message/tool_calls"),
+        ("/stop_reason", "/content"),
+        ("/stopReason", "/output/message/content"),
+    ];
+    let (reason, parts) = PLACES
+        .iter()
+        .find_map(|(reason, parts)| reply.pointer(reason).zip(reply.pointer(parts)))?;
+    let ran_out =
+        matches!(reason.as_str()?, "length" | "max_tokens" | "model_context_window_exceeded");
+    parts.as_array()?.last().filter(|_| ran_out)
 }
 
 /// The model's message or, for Responses, its items.

@@ -31,7 +31,7 @@ struct Contents {
 /// One tool's definition, without the provider's wrapping.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
-pub struct Function<'a> {
+pub struct FunctionDefinition<'a> {
     /// The tool's name.
     pub name: &'a str,
     /// Its description, which is never empty.
@@ -104,7 +104,7 @@ impl Definitions {
     }
 
     /// The tools one by one, for a framework that does the wrapping itself.
-    pub fn functions(&self) -> impl Iterator<Item = Function<'_>> {
+    pub fn functions(&self) -> impl Iterator<Item = FunctionDefinition<'_>> {
         let (list, wrapper, schema) = match self.format().provider {
             Provider::OpenAiChat => ("", "/function", "/parameters"),
             Provider::OpenAiResponses => ("", "", "/parameters"),
@@ -115,7 +115,7 @@ impl Definitions {
         let entries = self.json().pointer(list).and_then(Value::as_array).into_iter().flatten();
         entries.filter_map(move |entry| {
             let entry = entry.pointer(wrapper)?;
-            Some(Function {
+            Some(FunctionDefinition {
                 name: entry.get("name")?.as_str()?,
                 description: entry.get("description").and_then(Value::as_str),
                 parameters: entry.pointer(schema)?,

@@ -5,7 +5,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::Value;
 
 use super::Provider;
-use crate::policy::{admits, branches, has_type, item_schemas, property_schemas};
+use crate::policy::{
+    MAX_UNQUOTED_DEPTH, admits, branches, has_type, item_schemas, open_quotes, property_schemas,
+};
 
 const LONGEST: usize = 64;
 /// Leaves room for a number.
@@ -103,7 +105,7 @@ pub(super) struct Restorer {
 
 impl Restorer {
     pub(super) fn restore(&self, arguments: &mut Value) {
-        self.walk(vec![&self.schema], arguments);
+        self.walk(vec![&self.schema], arguments, MAX_UNQUOTED_DEPTH);
     }
 
     /// A schema that merely names no type was not written with null in mind.
@@ -118,22 +120,16 @@ impl Restorer {
     }
 
     /// It follows the schema, so that the keys of a free-form map stay as they are.
-    fn walk(&self, schemas: Vec<&Value>, value: &mut Value) {
+    fn walk(&self, schemas: Vec<&Value>, value: &mut Value, depth: usize) {
         let root = &self.schema;
         // The nested object may have been sent as JSON text, with the new names inside.
-        if let Some(text) = value.as_str().filter(|it| it.trim_start().starts_with(['{', '[']))
-            && !schemas.is_empty()
-            && !schemas.iter().any(|schema| admits(root, schema, value))
-            && let Ok(parsed) = serde_json::from_str(text)
-        {
-            *value = parsed;
-        }
-        if schemas.is_empty() || !(value.is_object() || value.is_array()) {
+        open_quotes(root, &schemas, value, depth);
+        if depth == 0 || schemas.is_empty() || !(value.is_object() || value.is_array()) {
             return;
         }
         let schemas = branches(root, schemas);
         for (position, item) in value.as_array_mut().into_iter().flatten().enumerate() {
-            self.walk(item_schemas(&schemas, position), item);
+            self.walk(item_schemas(&schemas, position), item, depth - 1);
         }
         let Value::Object(map) = value else { return };
         let names: HashSet<_> = schemas.iter().flat_map(|schema| declared(schema)).collect();
@@ -145,7 +141,7 @@ impl Restorer {
             let key = original.cloned().unwrap_or(key);
             let inner = property_schemas(&schemas, &key);
             if !(self.has_added_nulls && field.is_null()) || self.names_null(&inner) {
-                self.walk(inner, &mut field);
+                self.walk(inner, &mut field, depth - 1);
                 map.insert(key, field);
             }
         }

@@ -7,5 +7,5 @@ mod keys;
 mod results;
 mod schema;
 
-pub use definitions::{Definitions, Function, Remark};
+pub use definitions::{Definitions, FunctionDefinition, Remark};
 pub use format::{Format, Provider};

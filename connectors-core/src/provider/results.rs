@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::calls::UNNAMED;
 use super::{Definitions, Format, Provider};
+use crate::text::{Long, parse_exact};
 use crate::{Content, Output, Resource, ToolCall};
 
 /// Providers refuse an image that is not what it is said to be, so its first bytes decide. These are in base64.
@@ -117,8 +118,10 @@ fn flagged(output: &Output, parts: &[Part<'_>]) -> String {
 }
 
 /// The structured result, if `text` only spells it out. Other text was written for the model, and wins.
+///
+/// So does text with a long number, since a provider or its SDK may read data as doubles.
 fn data<'a>(output: &'a Output, text: &str) -> Option<&'a Value> {
-    let is_same = |data: &&Value| serde_json::from_str::<Value>(text).is_ok_and(|it| it == **data);
+    let is_same = |data: &&Value| parse_exact(text, Long::ForDoubles).is_ok_and(|it| it == **data);
     output.structured.as_ref().filter(is_same)
 }
 

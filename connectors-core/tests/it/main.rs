@@ -17,6 +17,7 @@ mod results;
 mod search;
 mod sessions;
 mod spans;
+mod text;
 mod tool_search;
 mod toolsets;
 mod unreadable;

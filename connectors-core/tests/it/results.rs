@@ -249,3 +249,11 @@ async fn a_client_gets_whole_what_it_would_validate() {
     assert!(passed.to_text().len() <= BYTES && passed.structured == Some(orders()));
     assert_eq!(cut_with(small(), Output::json(orders())).await.1.for_client().structured, None);
 }
+
+#[tokio::test]
+async fn a_path_tells_apart_numbers_that_one_double_stands_for() {
+    let [a, b] = ["1", "2"].map(|last| "9".repeat(50) + last);
+    let (hub, cut) =
+        cut_with(small(), Output::text(format!("[{a},{b}{}]", ",0".repeat(BYTES)))).await;
+    assert_eq!(pages(&hub, &cut, Some(&format!("$[?@ == {b}]"))).await, [format!("[{b}]")]);
+}

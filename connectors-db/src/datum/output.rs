@@ -2,11 +2,10 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use indexmap::IndexMap;
+use connectors_core::text::{Long, with_numbers_quoted, without_whitespace};
 use serde_json::Value;
-use serde_json::value::RawValue;
 
-use super::{Datum, decimal};
+use super::Datum;
 use crate::Type;
 use crate::json::Writer;
 
@@ -21,9 +20,12 @@ impl Datum {
                 let item = if let Type::Array(item) = ty { item } else { ty };
                 return out.array(items, |out, each| each.write(item, out));
             }
-            // This refuses what is not JSON, or nests too deep for `exact`.
-            (Self::Text(text), Type::Json) if serde_json::from_str::<Value>(&text).is_ok() => {
-                return exact(out, text.trim());
+            (Self::Text(text), Type::Json) => {
+                let exact = with_numbers_quoted(&text, Long::ForDoubles);
+                match serde_json::from_str(&exact) {
+                    Ok(value) => return out.verbatim(&without_whitespace(&exact), value),
+                    Err(_) => Value::String(text),
+                }
             }
             (Self::Null, _) => Value::Null,
             (Self::Boolean(value), _) => value.into(),
@@ -74,29 +76,6 @@ fn padded(text: String, scale: Option<u8>) -> Value {
         0 => text.into(),
         scale => format!("{whole}.{fraction:0<scale$}").into(),
     }
-}
-
-/// Stored JSON, in which a number that a double would change is a string.
-fn exact(out: &mut Writer, text: &str) -> Value {
-    let inner = |out: &mut Writer, item: &RawValue| exact(out, item.get());
-    match text.bytes().next() {
-        Some(b'[') => {
-            out.array(serde_json::from_str::<Vec<&RawValue>>(text).unwrap_or_default(), inner)
-        }
-        Some(b'{') => {
-            let entries = serde_json::from_str::<IndexMap<String, &RawValue>>(text);
-            out.object(entries.unwrap_or_default(), inner)
-        }
-        Some(b'-' | b'0'..=b'9') => {
-            out.value(text.parse().map_or_else(|_| fraction(text), integer))
-        }
-        _ => out.value(serde_json::from_str::<Value>(text).unwrap_or_default()),
-    }
-}
-
-fn fraction(text: &str) -> Value {
-    let same = text.parse::<f64>().ok().filter(|it| decimal(text) == Some(it.to_string()));
-    same.map_or_else(|| text.into(), Value::from)
 }
 
 #[cfg(test)]

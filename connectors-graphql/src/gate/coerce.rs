@@ -2,6 +2,7 @@
 
 use apollo_compiler::ast::Type;
 use apollo_compiler::schema::ExtendedType;
+use connectors_core::text::{Long, parse_exact};
 use connectors_core::{Result, nearest};
 use serde_json::Value;
 
@@ -21,6 +22,8 @@ pub(super) fn coerce(value: &Value, ty: &Type, path: &str, visible: &Visible<'_>
         return items.iter().enumerate().map(item).collect::<Result<_>>().map(Input::List);
     }
     let name = ty.inner_named_type();
+    let meant = value.as_str().and_then(|text| unquoted(text, name));
+    let value = meant.as_ref().unwrap_or(value);
     let whole = value.as_f64().filter(|number| number.fract() == 0.0);
     match (visible.graph.schema().types.get(name), value) {
         (Some(ExtendedType::Scalar(_)), _) => match (name.as_str(), whole) {
@@ -56,5 +59,16 @@ pub(super) fn coerce(value: &Value, ty: &Type, path: &str, visible: &Visible<'_>
             map.iter().map(entry).collect::<Result<_>>().map(Input::Object)
         }
         _ => Err(mistyped("")),
+    }
+}
+
+/// What `text` spells, for a scalar that takes no text. Models put quotes around numbers, and the
+/// tenants and users in pins are always text, so `07` must not pass for `7`.
+fn unquoted(text: &str, scalar: &str) -> Option<Value> {
+    match scalar {
+        "Int" => text.parse::<i32>().ok().filter(|it| it.to_string() == text).map(Value::from),
+        "Float" => parse_exact(text, Long::Numbers).ok().filter(Value::is_number),
+        "Boolean" => text.parse::<bool>().ok().map(Value::from),
+        _ => None,
     }
 }

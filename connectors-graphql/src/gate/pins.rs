@@ -81,14 +81,9 @@ impl Writer<'_> {
 
     fn typed(&self, ty: Option<&Type>) -> Result<Input> {
         let Some(ty) = ty else { return Ok(Input::untyped(&self.value)) };
-        // Tenants, users and expanded variables are always text, where a schema may want a number.
-        let text = self.value.as_str().filter(|_| ty.inner_named_type() == "Int");
-        let number =
-            text.and_then(|text| text.parse::<i32>().ok().filter(|it| it.to_string() == text));
-        coerce(number.map(Value::from).as_ref().unwrap_or(&self.value), ty, "", self.visible)
-            .map_err(|_| {
-                Error::config("a pinned value does not fit this field; no argument can fix that")
-            })
+        coerce(&self.value, ty, "", self.visible).map_err(|_| {
+            Error::config("a pinned value does not fit this field; no argument can fix that")
+        })
     }
 }
 

@@ -88,6 +88,10 @@ impl<'a> Values<'a> {
         Ok(())
     }
 
+    pub(super) fn coerced(&self, variable: &str) -> Option<&Input> {
+        self.variables.get(variable).map(|(_, value)| value)
+    }
+
     pub(super) fn is_defined(&self, name: &str) -> bool {
         self.variables.contains_key(name)
     }

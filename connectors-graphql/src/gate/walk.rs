@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::pins::{self, Literals};
 use super::values::{Values, complete};
-use super::{Arguments, Passed, QueryLimits, explain, input};
+use super::{Arguments, Input, Passed, QueryLimits, explain, input};
 use crate::visible::{Ruling, Visible};
 
 /// Passes `operation`, which is valid in `document`.
@@ -48,6 +48,10 @@ pub(super) fn pass<'a>(
     // A pin may have taken a variable's place, and a server refuses one that is not used.
     edited.variables.retain(|variable| walk.used.contains(&variable.name));
     variables.retain(|name, _| walk.used.contains(name.as_str()));
+    // The server gets them as policy saw them.
+    for (name, given) in &mut variables {
+        *given = walk.values.coerced(name).map_or(Value::Null, Input::to_json);
+    }
     for (definition, value) in walk.literals.0 {
         variables.insert(definition.name.to_string(), value);
         edited.variables.push(definition);

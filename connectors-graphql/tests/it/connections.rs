@@ -135,7 +135,8 @@ async fn partial_data_comes_with_its_errors_and_its_digits() {
         shop.server.reply(status, body.replace(',', ",\n "));
         let output = ran(shop.run(ME).await);
         assert_eq!((&*output.to_text(), output.is_error), (body, is_error));
-        assert_eq!(output.structured, serde_json::from_str(body).ok());
+        let exact = body.replace(":0.1", r#":"0.1"#).replace("89,", r#"89","#);
+        assert_eq!(output.structured, Some(serde_json::from_str(&exact).unwrap()));
     }
     shop.server.reply(200, "<html>Sign in</html>");
     assert_fails(shop.run(ME).await, ErrorKind::Upstream, "not a GraphQL response (HTTP 200)");

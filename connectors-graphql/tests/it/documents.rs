@@ -39,7 +39,7 @@ async fn an_error_gives_the_position_and_the_nearest_name() {
     let query = "query Orders($f: Filter) { orders(filter: $f) { id } }";
     for (arguments, words) in [
         (
-            json!({"query": query, "variables": {"f": {"and": [{"limit": "1"}]}}}),
+            json!({"query": query, "variables": {"f": {"and": [{"limit": "01"}]}}}),
             "`$f.and[0].limit`",
         ),
         (json!({"query": query, "variables": {"f": {"status": "open"}}}), "did you mean `OPEN`?"),
@@ -62,6 +62,17 @@ async fn only_the_selected_operation_is_sent() {
     let sent: Value = serde_json::from_str(&shop.server.take()[0].body).unwrap();
     let query = "query A($n: Int) { orders(first: $n) { ...O } } fragment O on Order { id }";
     assert_eq!(sent, json!({"query": query, "operationName": "A", "variables": {"n": 2}}));
+}
+
+#[tokio::test]
+async fn a_variable_loses_its_quotes_only_where_no_text_fits() {
+    let shop = Shop::under(Rules::default()).await;
+    let query = "query($n: Int, $r: Float, $f: Boolean, $t: String, $v: JSON) {
+        echo(count: $n, ratio: $r, flag: $f, text: $t, value: $v)
+    }";
+    let given = json!({"n": "5", "r": "0.5", "f": "true", "t": "5", "v": "5"});
+    let meant = json!({"n": 5, "r": 0.5, "f": true, "t": "5", "v": "5"});
+    assert_eq!(shop.sent(query, given).await["variables"], meant);
 }
 
 #[tokio::test]

@@ -1,11 +1,11 @@
 //! Reading a spec, and the files that it may refer to.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::{self, Read as _};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use connectors_core::location::read_file;
 use connectors_core::net::Response;
 use connectors_core::{Context, Error, ErrorKind, Limits, Result, blocking};
 use url::Url;
@@ -69,26 +69,19 @@ fn main_document(url: Url, bytes: &Bytes, max_bytes: usize) -> Result<Document> 
 fn open(path: &Path, max_bytes: usize) -> Result<(Document, Reach)> {
     let failed = |cause| Error::config(format!("{} cannot be read: {cause}", path.display()));
     let real = path.canonicalize().map_err(failed)?;
-    let bytes = read(&real, max_bytes).map_err(failed)?;
-    if bytes.len() > max_bytes {
-        return Err(too_large(max_bytes));
-    }
+    let bytes = read(&real, max_bytes).map_err(failed)?.ok_or_else(|| too_large(max_bytes))?;
     let url =
         Url::from_file_path(&real).map_err(|()| failed(io::ErrorKind::InvalidInput.into()))?;
     let folder = real.parent().unwrap_or(&real).to_owned();
     Ok((main_document(url, &bytes, max_bytes)?, Reach::Folder(folder)))
 }
 
-/// Reads at most one byte too many.
-fn read(path: &Path, max_bytes: usize) -> io::Result<Bytes> {
-    let (metadata, cap) = (path.metadata()?, (max_bytes as u64).saturating_add(1));
+fn read(path: &Path, max_bytes: usize) -> io::Result<Option<Bytes>> {
     // Opening a pipe would wait for ever.
-    if !metadata.is_file() {
+    if !path.metadata()?.is_file() {
         return Err(io::Error::other("it is not a file"));
     }
-    let mut bytes = Vec::with_capacity(metadata.len().min(cap) as usize);
-    File::open(path)?.take(cap).read_to_end(&mut bytes)?;
-    Ok(bytes.into())
+    Ok(read_file(path, max_bytes)?.map(Bytes::from))
 }
 
 /// The credential is offered only to a server that does not give the spec without it.
@@ -147,6 +140,7 @@ async fn gather(cx: &Context, main: Document, reach: &Reach) -> Result<Files> {
             {
                 return Err(files.not_read(&url, error));
             }
+            Err(error) if error.kind() == ErrorKind::LimitExceeded => return Err(error),
             bytes => bytes,
         };
         let (own, length) = (url.clone(), bytes.as_ref().map_or(0, Bytes::len));
@@ -189,7 +183,9 @@ impl Reach {
                 blocking(move || {
                     let failed = |cause: io::Error| Error::config(cause.to_string());
                     match path.canonicalize().map_err(failed)? {
-                        real if real.starts_with(folder) => read(&real, max_bytes).map_err(failed),
+                        real if real.starts_with(folder) => read(&real, max_bytes)
+                            .map_err(failed)?
+                            .ok_or_else(|| too_large(max_bytes)),
                         _ => Err(outside),
                     }
                 })

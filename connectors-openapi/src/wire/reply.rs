@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use connectors_core::net::Response;
-use connectors_core::text::without_whitespace;
+use connectors_core::text::{Long, parse_exact, without_whitespace};
 use connectors_core::{Content, Context, Output, Result, Risk};
 use encoding_rs::{Encoding, UTF_8};
 use http::header::CONTENT_TYPE;
@@ -12,7 +12,7 @@ use mime::Mime;
 use serde_json::{Value, json};
 use url::{Position, Url};
 
-use super::{format_of, values};
+use super::format_of;
 use crate::endpoint::BodyFormat;
 
 /// The headers that help with the next call, by name or by a word in it.
@@ -134,12 +134,9 @@ fn decode(bytes: &[u8], media_type: Option<Mime>, url: &Url) -> Payload {
         let says_json = format == Some(BodyFormat::Json);
         // Servers often label JSON as text, or not at all.
         if (says_json || text.trim_start().starts_with(['{', '[']))
-            && let Ok(value) = serde_json::from_str(&text)
+            && let Ok(value) = parse_exact(&text, Long::Integers)
         {
-            let text = without_whitespace(&text);
-            let exact =
-                with_long_integers_quoted(&text).and_then(|it| serde_json::from_str(&it).ok());
-            return Payload::Json(exact.unwrap_or(value), text);
+            return Payload::Json(value, without_whitespace(&text));
         }
         let says_text = says_json || media_type.as_ref().is_some_and(|it| it.type_() == mime::TEXT);
         if says_text || !(is_malformed || text.contains('\0')) {
@@ -148,30 +145,4 @@ fn decode(bytes: &[u8], media_type: Option<Mime>, url: &Url) -> Payload {
     }
     let media_type = media_type.unwrap_or(mime::APPLICATION_OCTET_STREAM);
     Payload::Bytes(Content::bytes(&url[..Position::AfterPath], media_type.essence_str(), bytes))
-}
-
-/// Compact JSON with a string for each integer that a [`Value`] would round, if it has any.
-fn with_long_integers_quoted(json: &str) -> Option<String> {
-    let is_rounded = |token: &str| {
-        token.len() > 19
-            && token.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit())
-            && token.parse().is_ok_and(|number| values::text(&Value::Number(number)) != token)
-    };
-    let (mut bytes, mut in_string) = (json.bytes().chain([b',']).enumerate(), false);
-    let (mut start, mut copied, mut quoted) = (0, 0, String::new());
-    while let Some((end, byte)) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => in_string = !in_string,
-            b',' | b':' | b'[' | b']' | b'{' | b'}' if !in_string => {
-                if let Some(token) = json.get(start..end).filter(|token| is_rounded(token)) {
-                    quoted.extend([json.get(copied..start)?, "\"", token, "\""]);
-                    copied = end;
-                }
-                start = end + 1;
-            }
-            _ => {}
-        }
-    }
-    json.get(copied..).filter(|_| copied > 0).map(|rest| quoted + rest)
 }

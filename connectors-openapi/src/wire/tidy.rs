@@ -2,9 +2,9 @@
 //!
 //! This runs before pins and validation, so both see what is really sent.
 
+use connectors_core::policy::as_meant;
 use serde_json::{Map, Value};
 
-use super::GROUPS;
 use super::values::text;
 
 /// References can loop or fan out, so a look at a schema takes in only so many.
@@ -19,15 +19,8 @@ struct Shape<'a> {
 
 pub(crate) fn tidy(input_schema: &Value, arguments: &mut Map<String, Value>) {
     let input = Shape { root: input_schema, schema: input_schema };
-    for &group in GROUPS {
-        let Some(value) = arguments.get_mut(group) else { continue };
-        let wants_container =
-            |it: Shape<'_>| !it.takes("string") && (it.takes("object") || it.takes("array"));
-        if input.property(group).is_none_or(wants_container)
-            && let Some(parsed) = value.as_str().and_then(|text| serde_json::from_str(text).ok())
-        {
-            *value = parsed;
-        }
+    if let Some(meant) = as_meant(input_schema, arguments) {
+        *arguments = meant;
     }
     move_cookies(input, arguments);
     arguments.retain(|group, value| {
@@ -43,7 +36,8 @@ pub(crate) fn tidy(input_schema: &Value, arguments: &mut Map<String, Value>) {
                 shape.property(name).inspect(|shape| shape.convert(value));
             }
         }
-        let is_empty = value.as_object().is_some_and(Map::is_empty) || *value == "";
+        let is_empty =
+            value.as_object().is_some_and(Map::is_empty) || *value == "" || *value == "{}";
         let is_meant = group == "body" && shape.is_some() && *value != "";
         input.requires(group) || !(value.is_null() || (is_empty && !is_meant))
     });
@@ -150,16 +144,11 @@ impl<'a> Shape<'a> {
     }
 
     fn convert_scalar(self, value: &mut Value) {
-        let other = match &*value {
-            _ if self.takes_type_of(value) => None,
-            Value::String(given) => {
-                serde_json::from_str(given).ok().filter(|parsed| text(parsed) == *given)
-            }
-            Value::Number(_) | Value::Bool(_) => Some(text(value).into()),
-            _ => None,
-        };
-        if let Some(other) = other.filter(|other| self.takes_type_of(other)) {
-            *value = other;
+        if (value.is_number() || value.is_boolean())
+            && !self.takes_type_of(value)
+            && self.takes("string")
+        {
+            *value = text(value).into();
         }
     }
 }

@@ -197,9 +197,25 @@ async fn slips_are_forgiven() {
 
     done(client.execute("op", json!({"path": r#"{"id":"a"}"#, "query": null, "body": null})).await);
     assert_eq!(server.last().target, "/v1/x/a");
+    let listed = json!({"path": {"id": "a"}, "query": {"ids": r#"["x", "y"]"#}, "body": "{}"});
+    done(client.execute("op", listed).await);
+    assert_eq!(server.last().target, "/v1/x/a?ids=x&ids=y");
     let unclear =
         client.execute("op", json!({"path": {"id": "a"}, "query": {"limit": "05"}})).await;
     assert_fails(unclear, ErrorKind::InvalidArguments, "limit");
+}
+
+#[tokio::test]
+async fn a_body_given_as_json_text_is_an_object_unless_text_fits() {
+    for (schema, sent) in [
+        (json!({"properties": {"n": {"type": "integer"}}}), r#"{"n":1}"#),
+        (json!({"type": "string"}), r#""{\"n\":1}""#),
+    ] {
+        let operation = with_body("application/json", json!({"schema": schema}));
+        let (server, client) = posting("/x", operation).await;
+        done(client.execute("op", json!({"body": r#"{"n":1}"#})).await);
+        assert_eq!(server.last().text(), sent);
+    }
 }
 
 #[tokio::test]

@@ -26,7 +26,7 @@ const PLACES: [(&str, &str, &str); 14] = [
     ("user(by: {id: #}) { name }", "ID", "1"),
 ];
 const LITERALS: &str = r#"null|1|2147483648|-2147483648|1.0|1.5|"a"|"OPEN"|OPEN|NOPE|true|[]|[1]|[null]|[[1]]|{}|[{}]|{id: 1}|{id: null}|{id: 1, name: "a"}|{limit: 1, limit: 1}|{limit: null}"#;
-const VALUES: &str = r#"null|1|2147483648|1.0|1.5|"1"|"OPEN"|true|[]|[1]|[null]|[[1]]|{}|[{}]|{"id": 1}|{"id": null}|{"id": 1, "name": "a"}|{"and": {"limit": "1"}}"#;
+const VALUES: &str = r#"null|1|2147483648|1.0|1.5|"1a"|"OPEN"|true|[]|[1]|[null]|[[1]]|{}|[{}]|{"id": 1}|{"id": null}|{"id": 1, "name": "a"}|{"and": {"limit": "1a"}}"#;
 
 fn corpus() -> Vec<Value> {
     let mut cases =

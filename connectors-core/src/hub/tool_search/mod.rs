@@ -39,18 +39,21 @@ impl Hub {
 ///
 /// A malformed one stays as it is, to be refused and recorded like any other call.
 pub(super) fn unwrapped(mut call: ToolCall) -> ToolCall {
-    if call.name != CALL_TOOL {
-        return call;
-    }
-    let name = call.arguments.get("tool").and_then(Value::as_str).map(str::to_owned);
-    let Some(name) = name.filter(|name| name != CALL_TOOL) else { return call };
-    // Arguments beside `tool` would be dropped, and a call without its filter may do harm.
-    let is_known = |key: &String| key == "tool" || key == "arguments";
-    if !call.arguments.as_object().is_some_and(|given| given.keys().all(is_known)) {
-        return call;
-    }
+    let Some(name) = wrapped_name(&call).map(str::to_owned) else { return call };
     let arguments = call.arguments.get_mut("arguments").map(Value::take).unwrap_or_default();
     ToolCall { name, arguments: unquoted(arguments), ..call }
+}
+
+/// The name of the tool that `call` runs.
+pub(super) fn real_name(call: &ToolCall) -> &str {
+    wrapped_name(call).unwrap_or(&call.name)
+}
+
+fn wrapped_name(call: &ToolCall) -> Option<&str> {
+    let given = call.arguments.as_object().filter(|_| call.name == CALL_TOOL)?;
+    let name = given.get("tool")?.as_str().filter(|name| *name != CALL_TOOL)?;
+    // Arguments beside `tool` would be dropped, and a call without its filter may do harm.
+    given.keys().all(|key| key == "tool" || key == "arguments").then_some(name)
 }
 
 pub(super) fn malformed() -> Error {

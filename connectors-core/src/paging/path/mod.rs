@@ -1,6 +1,8 @@
 //! JSONPath over the text of JSON, with a bound on its work.
 //!
-//! The JSONPath crates read `Value`s, which round long numbers, and nothing stops `$..*..*..*`.
+//! `serde_json_path` would be one call, but it cannot run a path that a model wrote. It reads only
+//! `Value`s, which round long numbers. And a query can be neither stopped nor looked into first, so
+//! a short one such as `$[*,*,*][*,*,*]…` takes time and memory without bound.
 
 mod parse;
 
@@ -9,6 +11,7 @@ use std::cmp::Ordering;
 use self::parse::{Operand, Segment, Selector, Test, parse};
 use super::json::{Children, outline};
 use crate::error::invalid;
+use crate::text::has_same_digits;
 use crate::{Error, ErrorKind, Result};
 
 /// A path may read its document this many times over, and this many bytes besides.
@@ -155,7 +158,7 @@ fn string(json: &str) -> Option<String> {
     serde_json::from_str(json).ok()
 }
 
-/// Integers are compared as integers, so that two long ids never pass for one.
+/// Two long numbers never pass for one, though a double cannot tell them apart.
 fn compare(left: &str, right: &str) -> Option<Ordering> {
     if left == right {
         Some(Ordering::Equal)
@@ -164,7 +167,8 @@ fn compare(left: &str, right: &str) -> Option<Ordering> {
     } else if let (Ok(left), Ok(right)) = (left.parse::<i128>(), right.parse::<i128>()) {
         Some(left.cmp(&right))
     } else {
-        left.parse::<f64>().ok()?.partial_cmp(&right.parse().ok()?)
+        let order = left.parse::<f64>().ok()?.partial_cmp(&right.parse().ok()?)?;
+        (order.is_ne() || has_same_digits(left, right)).then_some(order)
     }
 }
 

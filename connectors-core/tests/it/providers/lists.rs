@@ -121,3 +121,13 @@ async fn call_tool_takes_any_arguments_under_every_format() {
         }
     }
 }
+
+#[tokio::test]
+async fn the_bytes_do_not_depend_on_the_order_in_which_a_source_lists() {
+    let (_, one) = Fake::new().open(Rules::default()).await;
+    let reversed = Fake::offering(standard().into_iter().rev().collect());
+    let (_, other) = reversed.open(Rules::default()).await;
+    for &provider in Provider::ALL {
+        assert_eq!(one.definitions(provider).json(), other.definitions(provider).json());
+    }
+}

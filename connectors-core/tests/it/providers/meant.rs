@@ -67,3 +67,48 @@ async fn quotes_do_not_get_past_a_pin() {
         json!({"filter": {"org_id": "ours", "q": "x"}})
     );
 }
+
+#[tokio::test]
+async fn json_text_never_rounds_an_integer() {
+    const LONG: &str = "123456789012345678901234567890";
+    let ids = json!({"type": "array", "items": {"type": "integer"}});
+    let tools = toolset(object(json!({"id": {"type": "integer"}, "$ids": ids, "any": {}}))).await;
+    for (provider, arguments) in [
+        (Provider::OpenAiChat, json!(format!(r#"{{"id": {LONG}}}"#))),
+        (Provider::OpenAiChat, json!({"$ids": format!("[{LONG}]")})),
+        (Provider::Anthropic, json!({"ids": format!("[{LONG}]")})),
+    ] {
+        let call = tools.definitions(provider).call("s__get", arguments);
+        assert_eq!(kind(tools.call(call).await), ErrorKind::InvalidArguments);
+    }
+    let any = json!(format!(r#"{{"any": [{LONG}, 0.50000000000000000001]}}"#));
+    assert_eq!(sent(call(&tools, "get", any).await), json!({"any": [LONG, 0.5]}));
+}
+
+#[tokio::test]
+async fn quotes_do_not_hide_nesting_from_max_depth() {
+    let fake = Fake::with_schema(object(json!({"a": {"type": "array"}})));
+    let nested = |depth: usize| json!({"a": "[".repeat(depth) + &"]".repeat(depth)});
+    let mut limits = Limits::default();
+    limits.max_depth = 4;
+    let (_, tools) = fake.open_with(limits).await;
+    assert_eq!(sent(call(&tools, "get", nested(3)).await), json!({"a": [[[]]]}));
+    let error = call(&tools, "get", nested(4)).await.unwrap_err();
+    assert!(error.message().contains("max_depth"), "{error}");
+
+    let (_, tools) = fake.open_with(Limits::default()).await;
+    assert!(sent(call(&tools, "get", nested(60)).await)["a"].is_array());
+}
+
+#[tokio::test]
+async fn text_within_text_is_opened_only_so_far() {
+    let list = json!({"type": "array", "items": {"$ref": "#/properties/a"}});
+    let tools = toolset(object(json!({"a": list, "$renamed": {}}))).await;
+    let wrap = |inner: String, _| {
+        let inner = inner.replace('\\', "\\u005c").replace('"', "\\u0022");
+        format!(r#"{}"{inner}"{}"#, "[".repeat(120), "]".repeat(120))
+    };
+    let arguments = json!({"a": (0..200).fold("[]".to_owned(), wrap)});
+    let call = tools.definitions(Provider::Anthropic).call("s__get", arguments);
+    assert_eq!(kind(tools.call(call).await), ErrorKind::LimitExceeded);
+}

@@ -26,7 +26,7 @@ fn toolset_now(schema: Value) -> Toolset {
     runtime.block_on(toolset(schema))
 }
 
-fn seeded(cases: u32) -> Config {
+pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
@@ -34,7 +34,7 @@ fn object(properties: Value) -> Value {
     json!({"type": "object", "properties": properties})
 }
 
-fn get(definitions: &Definitions) -> Function<'_> {
+fn get(definitions: &Definitions) -> FunctionDefinition<'_> {
     definitions.functions().find(|function| function.name == "s__get").unwrap()
 }
 

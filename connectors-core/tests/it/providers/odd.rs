@@ -57,7 +57,7 @@ proptest! {
                 prop_assert!(is_root);
                 continue;
             }
-            let Function { parameters, strict, .. } = get(&definitions);
+            let FunctionDefinition { parameters, strict, .. } = get(&definitions);
             prop_assert!(jsonschema::draft202012::meta::is_valid(parameters), "{parameters}");
             prop_assert!(parameters["type"] == "object" && parameters["properties"].is_object(), "{parameters}");
             assert_plain(parameters, strict);

@@ -170,3 +170,46 @@ async fn a_result_past_the_budget_is_cut_for_every_provider() {
         assert!(result.len() < 41_000 && result.contains("read_result"), "{provider}");
     }
 }
+
+#[tokio::test]
+async fn a_call_that_ends_before_its_arguments_does_not_run_without_them() {
+    let fake = Fake::new();
+    let (_, tools) = fake.open(Rules::default()).await;
+    let (mut chat, _) = reply(Provider::OpenAiChat, "s__get", &json!({}));
+    chat["choices"][0]["finish_reason"] = "length".into();
+    chat["choices"][0]["message"]["tool_calls"][0]["function"]["arguments"] = "".into();
+    let (mut responses, _) = reply(Provider::OpenAiResponses, "s__get", &json!({}));
+    responses["output"][1]["status"] = "incomplete".into();
+    responses["output"][1]["arguments"] = "".into();
+    for (provider, reply) in [(Provider::OpenAiChat, chat), (Provider::OpenAiResponses, responses)]
+    {
+        let turn = tools.respond(&tools.definitions(provider), &reply).await.unwrap();
+        assert!(turn.messages.last().unwrap().to_string().contains("send the whole call again"));
+    }
+    assert_eq!(fake.calls(), 0);
+}
+
+#[tokio::test]
+async fn data_that_a_double_would_round_goes_as_text() {
+    for text in [r#"{"id":9007199254740993}"#, r#"{"sum":0.12345678901234567890}"#] {
+        let output = Output::text(text).with_structured(serde_json::from_str(text).unwrap());
+        let results = written(&output, Format::from).await;
+        assert_eq!(results[3]["response"], json!({"output": text}));
+        assert_eq!(results[4]["content"], json!([{"text": text}]));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn reads_run_together_through_call_tool_too() {
+    let (fake, second) = (Fake::new(), std::time::Duration::from_secs(1));
+    fake.upstream().call_time = second;
+    let rules = Rules::default().approval(Risk::Write, policy::Approval::Allow);
+    let tools = fake.open(rules).await.1.with_search(ToolSearch::Always);
+    let block = |tool| json!({"type": "tool_use", "id": "c", "name": "call_tool", "input": {"tool": tool, "arguments": {}}});
+    for (other, seconds) in [("s__get", 1), ("s__put", 2)] {
+        let reply = json!({"role": "assistant", "content": [block("s__get"), block(other)]});
+        let start = tokio::time::Instant::now();
+        tools.respond(&tools.definitions(Provider::Anthropic), &reply).await.unwrap();
+        assert_eq!(start.elapsed().as_secs(), seconds);
+    }
+}

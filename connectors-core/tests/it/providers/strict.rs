@@ -12,7 +12,7 @@ async fn added_nulls_are_removed_and_meant_ones_stay() {
     schema["required"] = json!(["owner"]);
     let tools = toolset(schema).await;
     let definitions = tools.definitions(Provider::OpenAiResponses.strict());
-    let Function { parameters, strict, .. } = get(&definitions);
+    let FunctionDefinition { parameters, strict, .. } = get(&definitions);
     assert!(strict && parameters["additionalProperties"] == false);
     assert_eq!(parameters["required"], json!(["owner", "pages", "range", "sort"]));
 

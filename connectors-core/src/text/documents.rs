@@ -16,18 +16,6 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(text)
 }
 
-/// Valid JSON without the whitespace between its tokens. Every number keeps its digits.
-pub fn without_whitespace(json: &str) -> String {
-    let (mut in_string, mut is_escaped) = (false, false);
-    let mut compact = json.to_owned();
-    compact.retain(|c| {
-        in_string ^= c == '"' && !is_escaped;
-        is_escaped = c == '\\' && !is_escaped;
-        in_string || !c.is_ascii_whitespace()
-    });
-    compact
-}
-
 /// YAML 1.2: `NO`, `on`, `012` and `1_000` are text. A duplicate key is an error.
 pub(crate) fn yaml_options() -> Options {
     serde_saphyr::options! {
