@@ -59,5 +59,8 @@ pub fn factories() -> Vec<Arc<dyn ConnectorFactory>> {
         Arc::new(db::DatabaseFactory::default()),
         #[cfg(feature = "catalog")]
         Arc::new(catalog::Catalog::default()),
+        // It has no project key, and says so to whoever names a toolkit.
+        #[cfg(feature = "catalog")]
+        Arc::new(catalog::Composio::default()),
     ]
 }

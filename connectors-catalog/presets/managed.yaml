@@ -1,4 +1,4 @@
-# Services that Composio signs people in to. They are listed once the catalog has the kind `composio`.
+# Services that Composio signs people in to. They are listed in `Composio::catalog`.
 
 gmail-composio:
   name: Gmail (Composio)

@@ -4,7 +4,7 @@ use std::path::{Path, is_separator};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use connectors_core::auth::Auth;
+use connectors_core::auth::{Auth, Broker};
 use connectors_core::{
     Connector, ConnectorFactory, Inspection, Inventory, Result, Source as _, parse_settings,
 };
@@ -103,6 +103,11 @@ impl ConnectorFactory for Catalog {
             tracing::warn!(preset = entry.slug, "{warning}");
         }
         factory.auth(&settings, &entry.auth.complete(given, entry.oauth(&values)?)?)
+    }
+
+    fn broker(&self, settings: &Value) -> Result<Option<Arc<dyn Broker>>> {
+        let Resolved { factory, settings, .. } = self.resolve(settings)?;
+        factory.broker(&settings)
     }
 
     fn source_name(&self, settings: &Value) -> Option<String> {

@@ -18,6 +18,7 @@ mod adapters;
 mod auth;
 mod built_in;
 mod catalog;
+mod composio;
 mod entry;
 mod factory;
 mod import;
@@ -29,6 +30,7 @@ mod template;
 
 pub use auth::{AuthChoices, Badge, Key, KeyPlace, KeyWarning};
 pub use catalog::Catalog;
+pub use composio::{Composio, Toolkit, ToolkitInfo, ToolkitPage, Toolkits};
 pub use entry::{Entry, Form, Verification};
 pub use import::{Import, Note};
 pub use param::{Param, ParamType};

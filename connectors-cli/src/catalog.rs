@@ -1,6 +1,6 @@
 //! `connectors catalog`
 
-use connectors::catalog::{Badge, Catalog, Entry, Form, Query};
+use connectors::catalog::{Badge, Composio, Entry, Form, Query};
 use serde::Serialize;
 
 use crate::args::Options;
@@ -19,7 +19,7 @@ struct Row<'a> {
 }
 
 pub(crate) async fn run(options: &Options, words: &[String]) -> Result<Status, Failure> {
-    let (catalog, words) = (Catalog::default(), words.join(" "));
+    let (catalog, words) = (Composio::default().catalog(), words.join(" "));
     let found = catalog.search(&Query::new(&words).limit(usize::MAX)).entries;
     let rows = Vec::from_iter(found.into_iter().map(|entry| Row {
         entry,
@@ -57,6 +57,9 @@ fn details(Row { entry, form, recommended, .. }: &Row<'_>) -> Vec<String> {
     if entry.auth.needs_client {
         lines
             .push("OAuth: register a client with the vendor, and set auth.oauth.client_id.".into());
+    }
+    if *form == Form::Managed {
+        lines.push("Composio: set COMPOSIO_API_KEY to your project's key.".into());
     }
     lines.extend(recommended.map(|slug| format!("`{slug}` is recommended instead.")));
     lines.extend(entry.setup.iter().chain(&entry.docs_url).cloned());

@@ -13,6 +13,13 @@ pub(crate) async fn run(
     slug: Option<&str>,
 ) -> Result<Status, Failure> {
     let caller = options.caller();
+    for listed in hub.connections().list(&caller).await.unwrap_or_default() {
+        if slug.is_none_or(|slug| slug == listed.slug)
+            && let Err(error) = hub.connections().refresh_status(&caller, &listed.slug).await
+        {
+            terminal::note(format_args!("note: {}", one_line(&error.to_string())));
+        }
+    }
     let reports = match slug {
         Some(slug) => vec![hub.check_connection(&caller, slug).await.map_err(Failure::usage)?],
         None => hub.check(&caller).await,

@@ -6,7 +6,7 @@ use connectors::Config;
 use connectors::catalog::Import;
 
 use crate::status::{Failure, Status};
-use crate::terminal;
+use crate::{setup, terminal};
 
 pub(crate) async fn run(file: &Path) -> Result<Status, Failure> {
     let import = Import::read(file).map_err(Failure::usage)?;
@@ -17,7 +17,7 @@ pub(crate) async fn run(file: &Path) -> Result<Status, Failure> {
 
 /// A config file of ours, or of another client.
 pub(crate) fn config(file: &Path) -> connectors::Result<Config> {
-    let factories = connectors::factories();
+    let factories = setup::factories();
     Config::load(file, &factories).or_else(|as_ours| {
         let mut import = Import::read(file).or(Err(as_ours))?;
         import.load(&factories).inspect(|_| report(&import))

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use axum::Router;
 use axum::http::{StatusCode, Uri};
 use axum::routing::get;
-use connectors::{Caller, Hub, Outcome, SignInOptions};
+use connectors::{Authorization, Caller, Hub, Outcome, SignInOptions};
 use serde_json::json;
 use tokio::net::TcpListener;
 use tokio::sync::{mpsc, oneshot};
@@ -41,7 +41,7 @@ pub(crate) async fn run(hub: &Hub, options: &Options, args: &LoginArgs) -> Resul
 
     let (arrived, mut arrivals) = mpsc::channel(1);
     let (stop, stopped) = oneshot::channel::<()>();
-    let server = axum::serve(listener, callback(parameter(&begun.url, "state"), arrived));
+    let server = axum::serve(listener, callback(begun.clone(), arrived));
     let server =
         tokio::spawn(server.with_graceful_shutdown(async { _ = stopped.await }).into_future());
     let patience = begun.expires_at.duration_since(SystemTime::now()).unwrap_or_default();
@@ -53,16 +53,20 @@ pub(crate) async fn run(hub: &Hub, options: &Options, args: &LoginArgs) -> Resul
     _ = timeout(FAREWELL, server).await;
 
     let account = finished?.account;
+    if account.is_unfinished {
+        terminal::note(format_args!(
+            "note: the account still needs a choice in the browser; then run `connectors check {slug}`"
+        ));
+    }
     let text = format!("{slug}: signed in, as the account `{}`", one_line(&account.label));
     options.print(&json!({"connection": slug, "account": account}), &text).await?;
     Ok(Status::Done)
 }
 
-/// Passes on the callback that has `state`. Any web page can reach this port, so no other ends the wait.
-fn callback(state: Option<String>, arrived: mpsc::Sender<String>) -> Router {
+/// Passes on the callback that answers `begun`. Any web page can reach this port, so no other ends the wait.
+fn callback(begun: Authorization, arrived: mpsc::Sender<String>) -> Router {
     let answer = async move |uri: Uri| {
-        let url = Url::parse(&format!("http://localhost{uri}"));
-        if !url.is_ok_and(|url| parameter(&url, "state") == state) {
+        if !begun.is_answered_by(&uri.to_string()) {
             return (StatusCode::BAD_REQUEST, "This is not the sign-in that is being waited for.");
         }
         _ = arrived.try_send(uri.to_string());

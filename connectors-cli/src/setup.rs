@@ -1,9 +1,11 @@
 //! From the global options and the environment to a hub.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use connectors::Hub;
 use connectors::auth::OAuthClient;
+use connectors::catalog::Composio;
+use connectors::{ConnectorFactory, Hub};
 use tracing_subscriber::filter::{LevelFilter, filter_fn};
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
@@ -23,6 +25,11 @@ pub(crate) fn logging() {
     let ours = filter_fn(|event| event.target().starts_with("connectors"));
     let log = fmt::layer().with_writer(|| terminal::Log).with_span_events(FmtSpan::CLOSE);
     tracing_subscriber::registry().with(log).with(asked.from_env_lossy()).with(ours).init();
+}
+
+/// Every kind, with the Composio project that the environment names.
+pub(crate) fn factories() -> Vec<Arc<dyn ConnectorFactory>> {
+    [Composio::from_env().factories(), connectors::factories()].concat()
 }
 
 pub(crate) async fn hub(options: &Options) -> Result<Hub, Failure> {

@@ -14,6 +14,8 @@ mod support;
 
 #[cfg(feature = "catalog")]
 mod catalog;
+#[cfg(feature = "catalog")]
+mod composio;
 #[cfg(feature = "mcp")]
 mod conformance;
 #[cfg(all(any(feature = "mysql", feature = "postgres"), feature = "testing"))]

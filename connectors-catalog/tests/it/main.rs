@@ -4,6 +4,7 @@
 
 mod adapters;
 mod auth;
+mod composio;
 mod entries;
 mod import;
 mod params;

@@ -27,3 +27,19 @@ async fn a_config_file_names_a_preset() {
     project.configure(json!({"issues": {"preset": {"name": "lineer"}}}));
     project.run(&["tools"]).await.exits(2).notes("preset.name: there is no preset `lineer`");
 }
+
+#[tokio::test]
+async fn a_toolkit_takes_the_project_key_from_the_environment() {
+    let project = Project::new().await;
+    project.run(&["catalog", "gong-composio"]).await.exits(0).prints("COMPOSIO_API_KEY");
+    for connection in
+        [json!({"composio": {"toolkit": "gong"}}), json!({"preset": {"name": "gong-composio"}})]
+    {
+        project.configure(json!({"calls": connection}));
+        project.run(&["pending"]).await.exits(2).notes("COMPOSIO_API_KEY");
+        // This command builds the hub, and sends nothing.
+        let mut command = project.command(&["pending"]);
+        let output = command.env("COMPOSIO_API_KEY", "a-project-key").output().await.unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+}

@@ -48,6 +48,7 @@ impl Project {
         command.env("HOME", self.folder.path()).env("APPDATA", self.folder.path());
         command
             .env_remove("XDG_DATA_HOME")
+            .env_remove("COMPOSIO_API_KEY")
             .env_remove("CONNECTORS_STORE")
             .env_remove("CONNECTORS_KEY");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -57,6 +57,7 @@ impl Keeper {
             None => {
                 let (credential, tokens) = match self.vault.open(record)?.held {
                     Held::Static(auth) => (auth.credential()?, None),
+                    Held::Brokered(it) => (Credential::brokered(it.handle), None),
                     Held::Tokens(tokens) => (tokens.credential()?, Some(tokens)),
                 };
                 Arc::new(Seen { version: record.version, credential, tokens })

@@ -7,6 +7,6 @@ mod wallet;
 
 pub(crate) use keeper::Keeper;
 use vault::Opened;
-pub(crate) use vault::{Held, Vault};
+pub(crate) use vault::{Brokered, Held, Vault};
 pub use wallet::AccountInfo;
 pub(crate) use wallet::{Holder, Wallet};

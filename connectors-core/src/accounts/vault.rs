@@ -1,12 +1,12 @@
 //! One account's sealed credential.
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{Holder, Wallet};
 use crate::auth::oauth::{Engine, Tokens};
-use crate::auth::{Auth, covers};
+use crate::auth::{AccountState, Auth, Secret, covers};
 use crate::store::{Record, Shelf, Storage, Version, key};
 use crate::{Error, ErrorKind, Result};
 
@@ -16,6 +16,17 @@ use crate::{Error, ErrorKind, Result};
 pub(crate) enum Held {
     Static(Auth),
     Tokens(Box<Tokens>),
+    Brokered(Box<Brokered>),
+}
+
+/// A broker's handle, and what finds that broker once the connection is gone.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Brokered {
+    /// The id of the connection that it was made for.
+    pub(crate) connection: String,
+    pub(crate) kind: String,
+    pub(crate) settings: Value,
+    pub(crate) handle: Secret,
 }
 
 /// What the seal ties a credential to, beside its tenant and account.
@@ -82,6 +93,14 @@ impl Vault {
         self.shelf().record(&self.key).await?.map(|record| self.open(&record)).transpose()
     }
 
+    /// What a broker keeps this account by. As in [`destroy`](Self::destroy), a broken seal is no error.
+    pub(crate) async fn brokered(&self) -> Result<Option<Brokered>> {
+        Ok(match self.shelf().record(&self.key).await?.map(|record| self.open(&record)) {
+            Some(Ok(Opened { held: Held::Brokered(brokered), .. })) => Some(*brokered),
+            _ => None,
+        })
+    }
+
     /// Stores a credential that may go to `origins`, if the record is at `expected`.
     pub(crate) async fn write(
         &self,
@@ -120,9 +139,14 @@ impl Vault {
 
     /// Stops the account's use until a person connects it again, or lets it go on.
     pub(super) async fn flag(&self, needs_attention: bool) -> Result<()> {
+        self.set_state(if needs_attention { AccountState::Lapsed } else { AccountState::Active })
+            .await
+    }
+
+    pub(crate) async fn set_state(&self, state: AccountState) -> Result<()> {
         let flag = |wallet: &mut Wallet| {
             if let Some(slot) = wallet.slot(&self.id) {
-                slot.info.needs_attention = needs_attention;
+                slot.info.set_state(state);
             }
         };
         self.shelf().edit(&self.holder.key(), flag).await.map(drop)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::auth::AccountState;
 use crate::store::key;
 
 /// What may be shown of an account.
@@ -18,6 +19,16 @@ pub struct AccountInfo {
     pub purpose: Option<String>,
     /// Whether its credential is missing, or the source has rejected it.
     pub needs_attention: bool,
+    /// Whether that is because the person has yet to finish it at its [broker](crate::auth::Broker).
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unfinished: bool,
+}
+
+impl AccountInfo {
+    pub(crate) fn set_state(&mut self, state: AccountState) {
+        self.needs_attention = state != AccountState::Active;
+        self.is_unfinished = state == AccountState::Unfinished;
+    }
 }
 
 /// Whose accounts these are: one user's, or those that all users of the agent share.

@@ -45,6 +45,7 @@ struct Parts {
     env: BTreeMap<String, Secret>,
     /// What the `Authorization` header holds, if a source may want it elsewhere.
     movable: Option<Movable>,
+    handle: Option<Secret>,
     /// Every piece of the above that would do harm if a source echoed it.
     secrets: Vec<Secret>,
 }
@@ -163,6 +164,18 @@ impl Credential {
         let is_file = value.expose().contains('\n');
         parts.env.insert(name.to_owned(), if is_file { given } else { value });
         Ok(self)
+    }
+
+    /// A broker's handle, which is never attached.
+    pub(crate) fn brokered(handle: Secret) -> Self {
+        let mut credential = Self::default().hiding([handle.clone()].into_iter());
+        credential.parts().handle = Some(handle);
+        credential
+    }
+
+    /// What the kind's [`Broker`](super::Broker) calls the account, if it keeps it.
+    pub fn handle(&self) -> Option<&Secret> {
+        self.0.handle.as_ref()
     }
 
     /// Has these scrubbed too, although they are never attached.

@@ -4,6 +4,7 @@
 //! for the current [`Credential`] on every request. The account's [`Scrubber`] learns each one.
 
 mod account;
+mod broker;
 mod credential;
 mod method;
 pub(crate) mod oauth;
@@ -17,6 +18,7 @@ mod tests;
 
 pub use account::Account;
 pub(crate) use account::covers;
+pub use broker::{AccountState, Broker, BrokerContext, Invitation, Revocation};
 pub use credential::Credential;
 pub(crate) use credential::FRAMING_HEADERS;
 pub use method::Auth;

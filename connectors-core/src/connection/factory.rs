@@ -11,7 +11,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::{Access, Connection};
-use crate::auth::{Auth, Secret};
+use crate::auth::{Auth, Broker, Secret};
 use crate::net::Endpoint;
 use crate::policy::Rules;
 use crate::{Connector, Digest, Error, ErrorKind, Inventory, Limits, Result};
@@ -44,6 +44,11 @@ pub trait ConnectorFactory: Debug + Send + Sync + 'static {
     /// method in place of [`Auth::Auto`] makes the connection wait for an account. No I/O.
     fn auth(&self, _settings: &Value, given: &Auth) -> Result<Auth> {
         Ok(given.clone())
+    }
+
+    /// What signs people in and keeps their keys, if that is not the hub. No I/O.
+    fn broker(&self, _settings: &Value) -> Result<Option<Arc<dyn Broker>>> {
+        Ok(None)
     }
 
     /// A name for the source that anyone may see, such as a preset's.

@@ -91,6 +91,9 @@ impl Books {
             return Status::Ready;
         };
         match self.accounts(connection).map(|account| account.needs_attention).min() {
+            Some(true) if self.accounts(connection).all(|it| it.is_unfinished) => {
+                Status::SetupRequired
+            }
             Some(true) => Status::NeedsAttention,
             None if are_required => Status::SetupRequired,
             Some(false) | None => Status::Ready,
@@ -283,6 +286,7 @@ impl Hub {
             (Choice::Any, all) => all.iter().min_by_key(|account| account.needs_attention),
         };
         match account {
+            Some(account) if account.is_unfinished => Err(Status::SetupRequired.refusal()),
             Some(account) if account.needs_attention => Err(Status::NeedsAttention.refusal()),
             Some(account) => seat(account.id.clone(), Some(connection.holder(caller))),
             None => {

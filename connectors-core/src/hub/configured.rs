@@ -10,7 +10,7 @@ use url::Url;
 use super::connections::Desk;
 use crate::accounts::Holder;
 use crate::auth::oauth::Borrower;
-use crate::auth::{Auth, AuthStrategy, Fixed, Secret, covers};
+use crate::auth::{Auth, AuthStrategy, Broker, Fixed, Secret, covers};
 use crate::connection::{Entry, slug};
 use crate::net::{Net, Owner};
 use crate::policy::Rules;
@@ -47,6 +47,7 @@ pub(super) struct Configured {
     pub(super) access: Access,
     pub(super) rules: Arc<Rules>,
     pub(super) factory: Arc<dyn ConnectorFactory>,
+    pub(super) broker: Option<Arc<dyn Broker>>,
     /// The factory again, if the connection issues set-up links.
     pub(super) desk: Option<Arc<Desk>>,
     pub(super) settings: Value,
@@ -142,7 +143,13 @@ impl Parts {
         inspection.endpoints.iter().try_for_each(|it| self.net.check_endpoint(it, owner))?;
 
         let auth = &factory.auth(&settings, &connection.auth)?;
-        let awaits_key = connection.auth == Auth::Auto;
+        let broker = factory.broker(&settings)?;
+        if broker.is_some() && auth.has_secret() {
+            return Err(Error::config(
+                "auth: this kind keeps a key as an account, so leave it out here, and connect it or sign in",
+            ));
+        }
+        let awaits_key = connection.auth == Auth::Auto || broker.is_some();
         let is_per_user = connection.access.is_some_and(Access::is_per_user);
         let takes_accounts = !inspection.origins.is_empty() || inspection.is_local;
         let credentials = match auth {
@@ -199,6 +206,7 @@ impl Parts {
             connection,
             auth: auth.clone(),
             factory: Arc::clone(&factory),
+            broker,
             desk,
             settings,
             inspection,

@@ -23,7 +23,16 @@ pub(super) struct Execution<'a> {
 
 impl Execution<'_> {
     /// Claims the `ticket` at the last moment, so that a call that is never sent keeps its approval.
-    pub(super) async fn run(&self, mut ticket: Option<&mut Ticket>) -> Result<Output> {
+    pub(super) async fn run(&self, ticket: Option<&mut Ticket>) -> Result<Output> {
+        let Self { hub, session, cx, plan, .. } = *self;
+        let result = self.attempts(ticket).await;
+        match session.connection.broker {
+            Some(_) => Box::pin(hub.blame_account(session, cx.caller(), plan, result)).await,
+            None => result,
+        }
+    }
+
+    async fn attempts(&self, mut ticket: Option<&mut Ticket>) -> Result<Output> {
         let Self { hub, session, cx, plan, .. } = *self;
         let limits = cx.limits();
         let mut deadline = Instant::now() + limits.timeout();

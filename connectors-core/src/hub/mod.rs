@@ -39,7 +39,7 @@ pub use connections::{
 pub use definitions::Turn;
 pub use lifecycle::{Action, Lifecycle};
 pub use manage::Preview;
-pub use sign_in::{Authorization, SignInOptions, SignedIn};
+pub use sign_in::{Authorization, KeptGrant, SignInOptions, SignedIn};
 pub use toolset::Toolset;
 
 use self::admission::Caches;

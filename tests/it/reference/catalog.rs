@@ -83,7 +83,7 @@ fn transport(entry: &Entry) -> String {
         other => other.to_string(),
     };
     let args = entry.template().get("args").and_then(Value::as_array).into_iter().flatten();
-    let place = ["url", "base_url", "command"].into_iter().filter_map(setting);
+    let place = ["url", "base_url", "command", "toolkit"].into_iter().filter_map(setting);
     match listed(place.chain(args.filter_map(Value::as_str)), " ") {
         nowhere if nowhere.is_empty() => how,
         place => format!("{how}, `{place}`"),

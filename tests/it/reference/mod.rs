@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::{env, fs};
 
-use connectors::catalog::{Catalog, Form};
+use connectors::catalog::{Composio, Form};
 
 const NOTICE: &str = "<!-- Written by scripts/reference. Change the source, not this page. -->";
 
 fn pages() -> BTreeMap<String, String> {
-    let catalog = Catalog::default();
+    let catalog = Composio::default().catalog();
     let adapters = catalog.entries().filter(|entry| entry.form() == Form::Adapter);
     let pages = adapters.map(|entry| (entry.slug.as_str(), catalog::adapter(entry)));
     let pages = pages.chain([("presets", catalog::presets(&catalog)), ("config", config::page())]);

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use connectors_catalog::{Badge, Catalog, Form, Preset, Query};
+use connectors_catalog::{Badge, Catalog, Composio, Form, Preset, Query};
 use connectors_core::auth::Auth;
 use connectors_core::{
     Access, ActionClass, Caller, ConnectorFactory, ErrorKind, Output, Risk, Source as _, ToolCall,
 };
-use connectors_openapi::{Hook, OpenApi, OpenApiFactory, RestFactory};
-use serde_json::{Value, json};
+use connectors_openapi::{Hook, OpenApi, OpenApiFactory};
+use serde_json::json;
 
 use crate::support::{Vendor, assert_fails};
 
@@ -115,36 +115,11 @@ fn a_misspelt_risk_is_refused() {
     assert_fails(added, ErrorKind::Config, "x-risk of `search`");
 }
 
-/// Stands for the kind that managed entries name.
-#[derive(Debug)]
-struct Managed;
-
-impl ConnectorFactory for Managed {
-    fn kind(&self) -> &str {
-        "composio"
-    }
-
-    fn settings_schema(&self, generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
-        generator.subschema_for::<Value>()
-    }
-
-    fn inspect(&self, settings: &Value) -> connectors_core::Result<connectors_core::Inspection> {
-        RestFactory::default().inspect(settings)
-    }
-
-    fn build(
-        &self,
-        settings: &Value,
-    ) -> connectors_core::Result<std::sync::Arc<dyn connectors_core::Connector>> {
-        RestFactory::default().build(settings)
-    }
-}
-
 #[test]
 fn an_adapter_is_recommended_over_the_managed_form() {
     let managed = "
     memo: { name: Memo, description: Hosted., category: documents, service: memo, source: { composio: {} } }";
-    let catalog = memo().with_kind(Managed).with_presets(managed).unwrap();
+    let catalog = memo().with_kind(Composio::default()).with_presets(managed).unwrap();
     let recommended = |slug| catalog.recommended_over(catalog.get(slug).unwrap());
     assert_eq!(recommended("memo").unwrap().slug, "memo-api");
     assert!(recommended("memo-api").is_none());

@@ -9,7 +9,7 @@ use crate::digest::random;
 use crate::hub::admission::{Books, Seat, no_connection};
 use crate::hub::configured::{Configured, Credentials};
 use crate::hub::inventories::head_key;
-use crate::{AccountInfo, Action, Caller, Error, ErrorKind, Result, nearest};
+use crate::{AccountInfo, Action, Caller, Error, ErrorKind, KeptGrant, Result, nearest};
 
 const MAX_ACCOUNTS: usize = 20;
 const MAX_TEXT_CHARS: usize = 200;
@@ -78,6 +78,10 @@ impl Connections<'_> {
         }
         let opened = self.vault(person, &connection, account).read().await?;
         match opened.ok_or_else(|| no_account(account))?.held {
+            held if matches!(held, Held::Brokered(_)) != connection.broker.is_some() => {
+                return Err(Error::config("this account is of another kind of connection"));
+            }
+            Held::Brokered(_) => {}
             Held::Static(auth) => drop(connection.fit(&auth)?),
             Held::Tokens(tokens) => {
                 let engine = self.hub.0.sessions.engine(&person.tenant, Some(&connection));
@@ -88,14 +92,21 @@ impl Connections<'_> {
     }
 
     /// Takes an account off a connection. Once it backs none, it is revoked where that is possible, and deleted.
-    pub async fn detach(&self, person: &Caller, slug: &str, account: &str) -> Result<()> {
+    ///
+    /// Gives what a broker reports of grants that the provider may keep.
+    pub async fn detach(
+        &self,
+        person: &Caller,
+        slug: &str,
+        account: &str,
+    ) -> Result<Vec<KeptGrant>> {
         let (connection, books) = self.with_accounts(person, slug).await?;
         if books.wallet(&connection).accounts.iter().all(|slot| slot.info.id != account) {
             return Err(no_account(account));
         }
-        self.release(person, &connection.holder(person), &connection.id, |id, _| id == account)
-            .await?;
-        self.hub.shelf(person).remove_all(&head_key(&connection, account)).await
+        let holder = connection.holder(person);
+        let kept = self.release(person, &holder, &connection.id, |id, _| id == account).await?;
+        self.hub.shelf(person).remove_all(&head_key(&connection, account)).await.map(|()| kept)
     }
 
     /// A connection whose accounts `person` may change.
@@ -137,6 +148,9 @@ impl Connections<'_> {
         }
         let seat =
             Seat { connection: Arc::clone(connection), account: info.id.clone(), holder: None };
+        if let Some(errand) = self.errand(person, connection) {
+            return Box::pin(self.deposit(person, &errand, &seat, &auth, info)).await;
+        }
         self.probe(person, &seat, Some(credential)).await?;
         Ok((info, Held::Static(auth)))
     }
@@ -204,7 +218,14 @@ impl Connections<'_> {
         }
         let origins = others.iter().flat_map(|it| it.inspection.origins.iter().cloned());
         let origins = Vec::from_iter(origins);
+        let replaced = match connection.broker {
+            Some(_) => vault.read().await.ok().flatten(),
+            None => None,
+        };
         vault.replace(held, &origins).await?;
+        if let Some(replaced) = replaced {
+            self.discard(person, connection, &replaced.held).await;
+        }
         self.enter(person, connection, info).await
     }
 
@@ -276,6 +297,7 @@ pub(in crate::hub) fn account_for(
         label: label.or(existing.map(|it| it.label.as_str())).unwrap_or("Default").to_owned(),
         purpose: purpose.or(existing.and_then(|it| it.purpose.as_deref())).map(str::to_owned),
         needs_attention: false,
+        is_unfinished: false,
     })
 }
 

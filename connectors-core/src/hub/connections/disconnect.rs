@@ -5,14 +5,16 @@ use crate::accounts::{Holder, Wallet};
 use crate::connection::{Entry, Roster, Stage};
 use crate::hub::admission::no_connection;
 use crate::store::key;
-use crate::{Action, Caller, Limits, Result};
+use crate::{Action, Caller, KeptGrant, Limits, Result};
 
 impl Connections<'_> {
     /// Ends a saved connection for good, from the next call on any replica.
     ///
     /// The host's hook runs first. Then each account that backs nothing else is revoked where that
     /// is possible and deleted, and sessions are closed. After a failure, call it again.
-    pub async fn disconnect(&self, person: &Caller, slug: &str) -> Result<()> {
+    ///
+    /// Gives what a broker reports of grants that the provider may keep.
+    pub async fn disconnect(&self, person: &Caller, slug: &str) -> Result<Vec<KeptGrant>> {
         let books = self.hub.books(person).await?;
         let entry = books.roster.get(slug).ok_or_else(|| no_connection(slug))?;
         let action =
@@ -26,10 +28,10 @@ impl Connections<'_> {
             Limits::default().wait_for("the host's hook", hook).await?;
             self.advance(person, entry, Stage::Ending).await?;
         }
-        self.release_everywhere(person, &entry.id, |_, _| true).await?;
+        let kept = self.release_everywhere(person, &entry.id, |_, _| true).await?;
         self.hub.0.sessions.close(|key| *key.connection == entry.id).await;
         self.forget(person, &entry.id).await?;
-        self.advance(person, entry, Stage::Ended).await
+        self.advance(person, entry, Stage::Ended).await.map(|()| kept)
     }
 
     async fn advance(&self, person: &Caller, entry: &Entry, stage: Stage) -> Result<()> {
@@ -54,18 +56,19 @@ impl Connections<'_> {
         person: &Caller,
         connection: &str,
         chosen: impl Fn(&Holder, &str) -> bool + Sync,
-    ) -> Result<()> {
+    ) -> Result<Vec<KeptGrant>> {
+        let mut kept = Vec::new();
         let wallets = self.hub.shelf(person).list::<Wallet>(&Holder::prefix(&person.agent)).await?;
         for Wallet { holder, accounts } in wallets {
             // An account that backs nothing is one whose release was cut short.
             let is_due =
                 accounts.iter().any(|it| it.backs.is_empty() || it.backs.contains_key(connection));
             if let Some(holder) = holder.filter(|_| is_due) {
-                self.release(person, &holder, connection, |_, bound| chosen(&holder, bound))
-                    .await?;
+                let is_chosen = |_: &str, bound: &str| chosen(&holder, bound);
+                kept.extend(self.release(person, &holder, connection, is_chosen).await?);
             }
         }
-        Ok(())
+        Ok(kept)
     }
 
     /// Detaches the accounts that `chosen` takes by id and binding, and ends those that then back nothing.
@@ -75,7 +78,7 @@ impl Connections<'_> {
         holder: &Holder,
         connection: &str,
         chosen: impl Fn(&str, &str) -> bool + Sync,
-    ) -> Result<()> {
+    ) -> Result<Vec<KeptGrant>> {
         let (shelf, key) = (self.hub.shelf(person), holder.key());
         let detach = |wallet: &mut Wallet| {
             for slot in &mut wallet.accounts {
@@ -83,10 +86,10 @@ impl Connections<'_> {
                     .retain(|id, binding| id != connection || !chosen(&slot.info.id, binding));
             }
         };
-        let wallet = shelf.edit(&key, detach).await?;
+        let (wallet, mut kept) = (shelf.edit(&key, detach).await?, Vec::new());
         for slot in wallet.accounts.iter().filter(|slot| slot.backs.is_empty()) {
             let id = &slot.info.id;
-            self.hub.end_account(&person.tenant, holder, id).await?;
+            kept.extend(self.hub.end_account(&person.tenant, holder, id).await?);
             self.hub
                 .0
                 .sessions
@@ -97,6 +100,6 @@ impl Connections<'_> {
             };
             shelf.edit(&key, remove).await?;
         }
-        Ok(())
+        Ok(kept)
     }
 }

@@ -144,10 +144,10 @@ impl Connections<'_> {
         let hook = hub.0.lifecycle.before_save(person, &entry.slug, &shown);
         configured.connection.limits.wait_for("the host's hook", hook).await?;
 
+        let mut account = None;
         let commit = async {
             let is_untried =
                 !is_deferred && previous.is_none_or(|it| it.recipe != configured.recipe);
-            let mut account = None;
             if let Some(given) = &given {
                 account = Some(self.try_account(person, &books, &configured, given).await?);
             } else if is_untried {
@@ -181,14 +181,14 @@ impl Connections<'_> {
             let place =
                 |roster: &mut Roster| self.place(person, roster, &entry, &configured, previous);
             shelf.try_edit(&Roster::key(&person.agent), place).await?;
-            Ok(account)
+            Ok(())
         };
-        let account = match commit.await {
-            Ok(account) => account,
-            Err(error) => {
-                return Err(self.abandon(person, &entry, previous.is_none(), error).await);
+        if let Err(error) = commit.await {
+            if let Some((_, held)) = &account {
+                self.discard(person, &configured, held).await;
             }
-        };
+            return Err(self.abandon(person, &entry, previous.is_none(), error).await);
+        }
         if let Some((info, held)) = account {
             let others = self.also_backed(person, &books, &configured, &info.id).await?;
             self.keep_account(person, &configured, &others, &info, &held).await?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Authorization, Begun, SignInOptions};
+use super::{Authorization, Begun, SignInOptions, Target, Trip};
 use crate::accounts::Held;
 use crate::auth::Auth;
 use crate::auth::oauth::{Callback, Challenge, Server, check_callback, unguessable};
@@ -64,18 +64,63 @@ impl Connections<'_> {
         }
         let target = self.sign_in_target(person, &books, &connection, &others, &options).await?;
 
-        let challenge = cause.as_ref().and_then(|cause| cause.challenge);
-        let (server, challenge) = self.server(person, &connection, challenge).await?;
+        let (state, mut lifetime) = (unguessable()?, LIFETIME);
+        let (url, visit) = match self.errand(person, &connection) {
+            Some(errand) => {
+                target.check_brokered(&connection, &options)?;
+                let invitation = errand.invite(callback, &state).await?;
+                lifetime = lifetime.min(invitation.lifetime);
+                (invitation.url, Trip::Broker { handle: invitation.handle })
+            }
+            None => {
+                let (server, scopes) = self
+                    .consent(person, &connection, &others, &target, cause.as_ref(), &options)
+                    .await?;
+                let engine = self.sign_in_engine(person, &connection, &target);
+                let (url, visit) = engine.authorize(&server, scopes, callback, &state).await?;
+                target.check(&visit)?;
+                (url, Trip::OAuth(Box::new(visit)))
+            }
+        };
+        let names =
+            |it: &Arc<Configured>| (it.slug.to_string(), it.id.to_string(), it.binding.clone());
+        let begun = Begun {
+            connections: [&connection].into_iter().chain(&others).map(names).collect(),
+            options,
+            pending: cause.map(|cause| cause.pending.to_owned()),
+            digest: Some(connection.digest),
+            visit,
+        };
+        let (key, now) = (Begun::key(person, &state), epoch_ms::now());
+        self.hub
+            .shelf(person)
+            .put_sealed(&key, Value::Null, &begun, None, Some(now + LIFETIME))
+            .await?;
+        Ok(Authorization::new(url, now + lifetime, &state))
+    }
+
+    /// The authorization server to send the person to, and the scopes to ask it for.
+    async fn consent(
+        &self,
+        person: &Caller,
+        connection: &Arc<Configured>,
+        others: &[Arc<Configured>],
+        target: &Target,
+        cause: Option<&Cause<'_>>,
+        options: &SignInOptions,
+    ) -> Result<(Server, Vec<String>)> {
+        let challenge = cause.and_then(|cause| cause.challenge);
+        let (server, challenge) = self.server(person, connection, challenge).await?;
         let before = target.tokens().filter(|tokens| tokens.are_from(&server));
         let mut scopes = before.map(|tokens| tokens.scopes.clone()).unwrap_or_default();
         scopes.extend(server.scopes.iter().chain(&options.scopes).cloned());
         // A source may want more scopes before it even lists its operations.
         let step_up = match before {
-            Some(_) if cause.is_none() => self.ask(person, &connection, &target.info.id).await,
+            Some(_) if cause.is_none() => self.ask(person, connection, &target.info.id).await,
             _ => Some(challenge),
         };
         scopes.extend(step_up.into_iter().filter(|it| it.is_step_up).flat_map(|it| it.scopes));
-        for other in &others {
+        for other in others {
             let (theirs, _) = self.server(person, other, None).await?;
             if other.holder(person) != connection.holder(person) || !server.is_shared_with(&theirs)
             {
@@ -86,26 +131,7 @@ impl Connections<'_> {
             }
             scopes.extend(theirs.scopes);
         }
-
-        let engine = self.sign_in_engine(person, &connection, &target);
-        let state = unguessable()?;
-        let (url, visit) = engine.authorize(&server, scopes, callback, &state).await?;
-        target.check(&visit)?;
-        let names =
-            |it: &Arc<Configured>| (it.slug.to_string(), it.id.to_string(), it.binding.clone());
-        let begun = Begun {
-            connections: [&connection].into_iter().chain(&others).map(names).collect(),
-            options,
-            pending: cause.map(|cause| cause.pending.to_owned()),
-            digest: Some(connection.digest),
-            visit,
-        };
-        let (key, expires_at) = (Begun::key(person, &state), epoch_ms::now() + LIFETIME);
-        self.hub
-            .shelf(person)
-            .put_sealed(&key, Value::Null, &begun, None, Some(expires_at))
-            .await?;
-        Ok(Authorization { url, expires_at })
+        Ok((server, scopes))
     }
 
     /// The call's earlier sign-in, unless a new one would differ from it or last much longer.
@@ -117,12 +143,15 @@ impl Connections<'_> {
     ) -> Option<Authorization> {
         let SignIn { url, expires_at, .. } =
             cause.earlier.filter(|it| it.expires_at > epoch_ms::now() + LIFETIME / 2)?;
-        let key = Begun::key(person, Callback::parse(url).ok()?.state().ok()?);
+        let params = Callback::parse(url).ok()?;
+        let state = params.state().ok()?;
+        let key = Begun::key(person, state);
         let (begun, _) = self.hub.shelf(person).get_sealed::<Begun>(&key).await.ok()??;
+        let Trip::OAuth(visit) = &begun.visit else { return None };
         let (.., binding) = begun.connections.first()?;
         let is_same = (begun.digest, binding) == (Some(connection.digest), &connection.binding)
-            && cause.challenge.is_none_or(|it| !it.is_step_up || begun.visit.asks_for(&it.scopes));
-        is_same.then_some(Authorization { url: url.parse().ok()?, expires_at: *expires_at })
+            && cause.challenge.is_none_or(|it| !it.is_step_up || visit.asks_for(&it.scopes));
+        is_same.then_some(Authorization::new(url.parse().ok()?, *expires_at, state))
     }
 
     /// The connection's authorization server, and the challenge that led to it.
@@ -133,6 +162,9 @@ impl Connections<'_> {
         heard: Option<&Challenge>,
     ) -> Result<(Server, Challenge)> {
         let auth = &connection.auth;
+        if connection.broker.is_some() {
+            return Err(Error::config(format!("`{}` has a sign-in of its own", connection.slug)));
+        }
         if *auth != Auth::Auto && !auth.needs_sign_in() {
             return Err(Error::config("this connection takes a key or a token, and no sign-in"));
         }

@@ -1,6 +1,6 @@
 //! From a callback to an account.
 
-use super::{Begun, SignedIn};
+use super::{Begun, SignedIn, Trip};
 use crate::accounts::Held;
 use crate::auth::oauth::Callback;
 use crate::hub::Connections;
@@ -45,11 +45,18 @@ impl Connections<'_> {
             all.push(now);
         }
         let (connection, books) = self.with_accounts(person, slug).await?;
-        let target = self.sign_in_target(person, &books, &connection, &all, &options).await?;
-        target.check(&visit)?;
-
-        let engine = self.sign_in_engine(person, &connection, &target);
-        let held = Held::Tokens(Box::new(engine.redeem(&visit, callback).await?));
+        let mut target = self.sign_in_target(person, &books, &connection, &all, &options).await?;
+        let held = match visit {
+            Trip::OAuth(visit) => {
+                target.check(&visit)?;
+                let engine = self.sign_in_engine(person, &connection, &target);
+                Held::Tokens(Box::new(engine.redeem(&visit, callback).await?))
+            }
+            Trip::Broker { handle } => {
+                target.check_brokered(&connection, &options)?;
+                self.redeem_handle(person, &connection, &mut target, handle).await?
+            }
+        };
         // Written once: a second write could undo a refresh that came in between.
         self.keep_account(person, &connection, &target.others, &target.info, &held).await?;
         for other in all.iter().skip(1) {

@@ -1,6 +1,7 @@
 //! Signing a person in to a connection's source, and ending what that gave.
 
 mod begin;
+mod brokered;
 mod finish;
 
 use std::sync::Arc;
@@ -10,11 +11,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
+pub use self::brokered::KeptGrant;
 use super::admission::Books;
 use super::connections::account_for;
 use super::{Configured, Connections, Hub};
 use crate::accounts::{Held, Holder, Vault};
-use crate::auth::oauth::{Engine, Tokens, Visit};
+use crate::auth::Secret;
+use crate::auth::oauth::{Callback, Engine, Tokens, Visit};
 use crate::store::key;
 use crate::{AccountInfo, Caller, Digest, Error, ErrorKind, Result, nearest};
 
@@ -92,6 +95,24 @@ pub struct Authorization {
     /// When it can no longer be finished. In JSON, milliseconds since 1970.
     #[serde(with = "crate::store::epoch_ms")]
     pub expires_at: SystemTime,
+    /// Only its hash, since with a broker the `state` alone finishes the sign-in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    state_hash: Option<Digest>,
+}
+
+impl Authorization {
+    fn new(url: Url, expires_at: SystemTime, state: &str) -> Self {
+        Self { url, expires_at, state_hash: Some(Digest::of_bytes(state.as_bytes())) }
+    }
+
+    /// Whether `callback_url`, whole or from its path on, is this sign-in's.
+    pub fn is_answered_by(&self, callback_url: &str) -> bool {
+        let hash = |it: Callback| Some(Digest::of_bytes(it.state().ok()?.as_bytes()));
+        Callback::parse(callback_url)
+            .ok()
+            .and_then(hash)
+            .is_some_and(|it| Some(it) == self.state_hash)
+    }
 }
 
 /// A finished sign-in.
@@ -117,7 +138,15 @@ struct Begun {
     pending: Option<String>,
     /// The first connection's, so that an edit is not answered with a URL from before it.
     digest: Option<Digest>,
-    visit: Visit,
+    visit: Trip,
+}
+
+/// Where the person was sent.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Trip {
+    OAuth(Box<Visit>),
+    Broker { handle: Secret },
 }
 
 impl Begun {
@@ -136,13 +165,15 @@ struct Target {
     others: Vec<Arc<Configured>>,
     /// Whether it backs a connection that the sign-in is not for.
     backs_others: bool,
+    /// Whether it works as it is.
+    is_working: bool,
 }
 
 impl Target {
     fn tokens(&self) -> Option<&Tokens> {
         match &self.held {
             Some(Held::Tokens(tokens)) => Some(tokens),
-            Some(Held::Static(_)) | None => None,
+            Some(Held::Static(_) | Held::Brokered(_)) | None => None,
         }
     }
 
@@ -188,7 +219,8 @@ impl Connections<'_> {
         // Signing in again is how an unreadable credential is replaced.
         let held = vault.read().await.ok().flatten().map(|it| it.held);
         let backed = self.also_backed(person, books, connection, &info.id).await?;
-        Ok(Target { info, held, others: [others, &backed].concat(), backs_others })
+        let is_working = slot(&info.id).is_some_and(|it| !it.info.needs_attention);
+        Ok(Target { info, held, others: [others, &backed].concat(), backs_others, is_working })
     }
 
     fn sign_in_engine(&self, person: &Caller, connection: &Configured, target: &Target) -> Engine {
@@ -200,8 +232,18 @@ impl Connections<'_> {
 
 impl Hub {
     /// Revokes an account's tokens where that is possible, and deletes its credential.
-    pub(super) async fn end_account(&self, tenant: &str, holder: &Holder, id: &str) -> Result<()> {
+    pub(super) async fn end_account(
+        &self,
+        tenant: &str,
+        holder: &Holder,
+        id: &str,
+    ) -> Result<Option<KeptGrant>> {
         let vault = Vault::new(&self.0.storage, tenant, holder.clone(), id, &[]);
-        vault.destroy(&self.0.sessions.engine(tenant, None)).await
+        let reason = Box::pin(self.revoke_brokered(&vault, tenant, holder)).await?;
+        vault.destroy(&self.0.sessions.engine(tenant, None)).await?;
+        Ok(reason.map(|reason| {
+            tracing::info!(account = id, reason, "a grant may outlive its account");
+            KeptGrant { account: id.to_owned(), user: holder.user.clone(), reason }
+        }))
     }
 }
