@@ -81,7 +81,7 @@ async fn read_all(file: &str) {
             &["fields", "inputFields", "enumValues"]
         };
         let count: usize = members.iter().map(|key| list(&ty[key]).len()).sum();
-        let text = search(&tools, name).await.to_text();
+        let text = search(&tools, name).await.into_whole().to_text();
         whole += usize::from(!text.starts_with("Nothing matches") && read(&text, name) == count);
     }
     for ty in &types {
@@ -95,7 +95,7 @@ async fn read_all(file: &str) {
             let id = format!("{label}.{field}");
             let [hits, alone] = [search(&tools, field).await, search(&tools, &id).await];
             assert!(json!([hits.to_text(), hits.structured]).to_string().len() <= 8000, "{field}");
-            for output in [hits, alone] {
+            for output in [hits, alone].map(Output::into_whole) {
                 assert!(read(&output.to_text(), name) > 0, "{id}");
                 assert!(
                     json!(output.structured).to_string().contains(&format!("\"{id}\"")),
