@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use connectors_catalog::{Badge, Catalog, Form, Preset, Query};
-use connectors_core::auth::Auth;
+use connectors_core::auth::{Auth, OAuth};
 use connectors_core::{
-    Access, ActionClass, Caller, ConnectorFactory, ErrorKind, Output, Risk, Source as _, ToolCall,
+    Access, ActionClass, Caller, ConnectorFactory, ErrorKind, Output, Risk, SignInOptions,
+    Source as _, ToolCall,
 };
 use connectors_openapi::{Hook, OpenApi, OpenApiFactory, RestFactory};
 use serde_json::{Value, json};
@@ -106,6 +107,23 @@ async fn extensions_count_only_on_the_operators_word() {
     assert_fails(hub.connections().create(&person, saved).await, ErrorKind::Denied, "operator");
     let remote = json!({"spec": "https://memo.example/spec.json", "trust_extensions": true});
     assert_fails(OpenApiFactory::default().inspect(&remote), ErrorKind::Config, "at a URL");
+}
+
+#[tokio::test]
+async fn stated_scopes_replace_all_those_of_a_specs_scheme() {
+    let scheme =
+        "components: { securitySchemes: { main: { type: oauth2, flows: { authorizationCode: {
+        authorizationUrl: /authorize, tokenUrl: /token, scopes: { everything: All } } } } } }";
+    let api = OpenApi::text(format!("{DOCUMENT}{scheme}")).base_url("https://api.memo.example");
+    for (api, scopes) in
+        [(api.clone(), "everything"), (api.trust_extensions(), "memo.read memo.send")]
+    {
+        let own = Auth::oauth(OAuth::default().with_client_id("app"));
+        let hub = Vendor::default().hub(Catalog::default()).add("it", api.with_auth(own));
+        let (hub, options) = (hub.build().unwrap(), SignInOptions::default());
+        let begun = hub.connections().begin_sign_in(&Caller::local(), "it", options).await.unwrap();
+        assert!(begun.url.query_pairs().any(|(name, it)| name == "scope" && it == scopes));
+    }
 }
 
 #[test]
