@@ -79,7 +79,8 @@ fn sweep(specs: Vec<PathBuf>) -> Tally {
     });
     // Not `println`, which a test that passes keeps to itself.
     let (failures, operations) = (total.failures.len(), total.operations);
-    writeln!(io::stderr(), "{failures} of {operations} operations are not callable").unwrap();
+    let line = format!("{failures} of {operations} operations are not callable\n");
+    io::stderr().write_all(line.as_bytes()).unwrap();
     total
 }
 

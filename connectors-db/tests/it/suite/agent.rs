@@ -62,6 +62,7 @@ impl Agent {
         let Outcome::Done(output) = self.outcome(execute(query, variables)).await? else {
             panic!("{query} waits");
         };
+        let output = output.into_whole();
         let parsed: Value = serde_json::from_str(&output.to_text()).unwrap();
         assert_eq!(Some(&parsed), output.structured.as_ref());
         Ok(output)
