@@ -1,12 +1,22 @@
 //! The first-party adapters. Each is a folder in `adapters/`, and a module here if it has hooks.
 
+mod apify;
+mod cloudflare;
+mod envelope;
+mod firecrawl;
+mod gmail;
+mod google_docs;
+mod google_drive;
+mod outlook;
+mod poyo;
+mod shape;
+
 use connectors_core::Result;
 use connectors_openapi::OpenApi;
 
 use crate::Entry;
 
 /// `adapter!("folder")`, or `adapter!("folder", module::hooks)`.
-#[allow(unused_macros)]
 macro_rules! adapter {
     ($folder:literal) => {
         adapter!($folder, |api| api)
@@ -24,6 +34,19 @@ type Hooks = fn(OpenApi) -> OpenApi;
 
 const ADAPTERS: &[(&str, &str, Hooks)] = &[
     // One line for each, by name.
+    adapter!("airtable-api"),
+    adapter!("apify-api", apify::hooks),
+    adapter!("cloudflare-api", cloudflare::hooks),
+    adapter!("firecrawl-api", firecrawl::hooks),
+    adapter!("gmail-api", gmail::hooks),
+    adapter!("google-calendar-api"),
+    adapter!("google-docs-api", google_docs::hooks),
+    adapter!("google-drive-api", google_drive::hooks),
+    adapter!("google-sheets-api"),
+    adapter!("notion-api"),
+    adapter!("outlook-mail-api", outlook::hooks),
+    adapter!("poyo-api", poyo::hooks),
+    adapter!("tavily-api"),
 ];
 
 pub(crate) fn all() -> Result<Vec<Entry>> {

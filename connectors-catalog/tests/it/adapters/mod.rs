@@ -1,5 +1,8 @@
 //! What holds for every adapter. Each adapter's own wire tests are a module here.
 
+mod office;
+mod services;
+
 use std::collections::BTreeSet;
 
 use connectors_catalog::{Badge, Catalog, Form, Preset, Query};

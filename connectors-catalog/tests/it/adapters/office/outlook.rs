@@ -1,0 +1,52 @@
+use serde_json::json;
+
+use super::{Wire, body};
+
+#[tokio::test]
+async fn every_tool_makes_its_request() {
+    let (path, inbox) = (json!({"id": "AAM-k_1="}), json!({"folderId": "inbox"}));
+    let to = json!([{"emailAddress": {"address": "ann@example.com"}}]);
+    let text = json!({"contentType": "text", "content": "1 < 2\nÀ bientôt"});
+    let mail = json!({"toRecipients": to, "subject": "Café", "body": text});
+    let reply = json!({"message": {"toRecipients": to, "body": text}});
+    let labels = json!({"isRead": true, "categories": ["Red"], "flag": {"flagStatus": "flagged"}});
+    #[rustfmt::skip]
+    let cases = [
+        ("search_messages", json!({"query": {"$search": "\"R&D\"", "$top": 5}}), "GET /messages $search=\"R&D\"&$top=5"),
+        ("list_messages", json!({"path": inbox, "query": {"$filter": "isRead eq false", "$skip": 12}}),
+            "GET /mailFolders/inbox/messages $filter=isRead eq false&$skip=12"),
+        ("read_message", json!({"path": path}), "GET /messages/AAM-k_1%3D"),
+        ("list_attachments", json!({"path": path}), "GET /messages/AAM-k_1%3D/attachments"),
+        ("read_attachment", json!({"path": {"id": "m1", "attachmentId": "a1"}}), "GET /messages/m1/attachments/a1"),
+        ("send_message", json!({"body": {"message": mail}}), "POST /sendMail"),
+        ("reply_to_message", json!({"path": path, "body": reply}), "POST /messages/AAM-k_1%3D/reply"),
+        ("forward_message", json!({"path": path, "body": {"toRecipients": to}}), "POST /messages/AAM-k_1%3D/forward"),
+        ("create_draft", json!({"body": mail}), "POST /messages"),
+        ("create_reply_draft", json!({"path": path, "body": reply}), "POST /messages/AAM-k_1%3D/createReply"),
+        ("update_draft", json!({"path": path, "body": {"subject": "New"}}), "PATCH /messages/AAM-k_1%3D"),
+        ("label_message", json!({"path": path, "body": labels}), "PATCH /messages/AAM-k_1%3D"),
+        ("move_message", json!({"path": path, "body": {"destinationId": "archive"}}), "POST /messages/AAM-k_1%3D/move"),
+        ("delete_message", json!({"path": path}), "DELETE /messages/AAM-k_1%3D"),
+        ("list_folders", json!({"path": inbox}), "GET /mailFolders/inbox/childFolders"),
+        ("create_folder", json!({"path": inbox, "body": {"displayName": "Bills"}}), "POST /mailFolders/inbox/childFolders"),
+    ];
+    let wire = Wire::of("outlook-mail-api").await;
+    wire.assert_all("https://graph.microsoft.com/v1.0/me", &[], &cases).await;
+
+    let seen = wire.sent("read_message", json!({"path": path})).await;
+    assert_eq!(seen.header("prefer"), Some("outlook.body-content-type=\"text\""));
+    let unaddressed = json!({"path": path, "body": {"message": {"body": text}}});
+    wire.assert_refuses("reply_to_message", unaddressed, "toRecipients").await;
+    wire.assert_refuses("label_message", json!({"path": path, "body": mail}), "body").await;
+    let two = json!([{"emailAddress": {"address": "ann@example.com; bob@example.com"}}]);
+    let forward = json!({"path": path, "body": {"toRecipients": two}});
+    wire.assert_refuses("forward_message", forward, "address").await;
+}
+
+#[tokio::test]
+async fn an_attachment_is_read_as_text() {
+    let wire = Wire::of("outlook-mail-api").await;
+    let arguments = json!({"path": {"id": "m1", "attachmentId": "a1"}});
+    let output = wire.read("read_attachment", arguments, json!({"contentBytes": "Pz8/w6k="})).await;
+    assert_eq!(body(&output), json!({"text": "???é"}));
+}
