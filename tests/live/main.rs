@@ -13,6 +13,8 @@
 mod support;
 
 #[cfg(feature = "catalog")]
+mod adapters;
+#[cfg(feature = "catalog")]
 mod catalog;
 #[cfg(feature = "mcp")]
 mod conformance;
