@@ -1,9 +1,8 @@
 //! A schema that is ready for use: its root fields as operations, and its two tools.
 
 use std::any::Any;
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
 
 use apollo_compiler::ast::{FieldDefinition, OperationType};
 use apollo_compiler::validation::Valid;
@@ -12,6 +11,7 @@ use bytes::Bytes;
 use connectors_core::{
     ActionClass, Definition, Digest, Inventory, Operation, Result, Risk, blocking,
 };
+use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde_json::json;
 
@@ -41,6 +41,7 @@ struct Parsed {
     diagnostics: Vec<String>,
     /// Serves every graph of this schema that has no traits.
     index: Arc<search::LazyIndex>,
+    exits: OnceLock<search::Exits>,
 }
 
 /// A root field.
@@ -110,6 +111,10 @@ impl Graph {
     /// The schema. Every name that it uses is defined, though it may break other rules.
     pub fn schema(&self) -> &Valid<Schema> {
         &self.parsed.schema
+    }
+
+    pub(crate) fn exits(&self) -> &search::Exits {
+        self.parsed.exits.get_or_init(|| search::Exits::of(self))
     }
 
     /// The bytes that it was read from, which serve as its snapshot.
@@ -210,7 +215,7 @@ impl Parsed {
                 field: field.node.clone(),
             }));
         }
-        let mut implementers = HashMap::<_, Vec<_>>::new();
+        let mut implementers = HashMap::<_, Vec<_>>::default();
         for (name, definition) in &schema.types {
             for interface in schema::interfaces(definition) {
                 implementers.entry(interface.clone()).or_default().push(name.clone());
@@ -224,6 +229,7 @@ impl Parsed {
             implementers,
             diagnostics: schema::abridge(notes),
             index: Arc::default(),
+            exits: OnceLock::new(),
         })
     }
 }

@@ -16,6 +16,7 @@ use connectors_core::{Operation, Result, View};
 
 pub(crate) use index::LazyIndex;
 pub(crate) use reach::reachable;
+pub(crate) use route::Exits;
 
 use crate::graph::Graph;
 use crate::visible::Visible;

@@ -1,6 +1,6 @@
 //! Orders root fields by their own words, and by the words of the fields that they lead to.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::index::FieldIndex;
 use super::intent::Intent;

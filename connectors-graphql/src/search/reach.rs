@@ -1,9 +1,8 @@
 //! The types that one caller can come across.
 
-use std::collections::HashSet;
-
 use apollo_compiler::Name;
 use apollo_compiler::schema::ExtendedType;
+use foldhash::HashSet;
 
 use crate::graph::Graph;
 use crate::schema::{fields, interfaces};
@@ -20,7 +19,7 @@ impl Reach<'_> {
 
 pub(crate) fn reachable<'a>(graph: &'a Graph, visible: &Visible<'_>) -> Reach<'a> {
     let schema = graph.schema();
-    let (mut reached, mut returned) = (HashSet::new(), HashSet::new());
+    let (mut reached, mut returned) = (HashSet::default(), HashSet::default());
     let roots = graph.roots().iter().filter(|it| visible.allows(&it.owner, &it.field.name));
     // Each with whether a field returns it. An interface that is merely implemented yields no other implementer.
     let mut waiting: Vec<(Name, bool)> = roots.map(|it| (it.owner.clone(), false)).collect();
