@@ -132,6 +132,6 @@ async fn open(schema: &Path) -> Result<Toolset> {
 
 async fn search(tools: &Toolset, query: &str) -> Result<Output> {
     let call = ToolCall::new("api__graphql_search_schema", json!({"query": query}));
-    let output = Output::from(tools.call(call).await?);
+    let output = Output::from(tools.call(call).await?).into_whole();
     if output.is_error { Err(output.to_text().into()) } else { Ok(output) }
 }
