@@ -55,6 +55,7 @@ impl Api {
                 .with_risk(stated.map_or_else(|| wire::risk(&entry.method), |it| it.risk))
                 .with_class(stated.and_then(|it| it.class).or(wire::class(&entry.method)))
                 .with_aliases(wire::aliases(&entry.method, &entry.path).chain(tags))
+                .with_lookalikes(wire::lookalikes(&entry.method, &entry.path))
                 .with_groups(wire::GROUPS)
         });
         let mut inventory =

@@ -50,6 +50,12 @@ pub(crate) fn aliases(method: &Method, path: &str) -> impl Iterator<Item = Strin
     [format!("{method} {path}"), path.to_owned(), method.to_string()].into_iter()
 }
 
+/// A key of `paths` may end in a query or a fragment. A rule against its route holds for it too.
+pub(crate) fn lookalikes(method: &Method, key: &str) -> impl Iterator<Item = String> + use<> {
+    let route = Some(path::split(key).0).filter(|route| *route != key);
+    route.map(|route| aliases(method, route)).into_iter().flatten()
+}
+
 /// The model's mistake in `argument`, whose name may be the model's own and of any length.
 pub(crate) fn invalid(argument: &str, fault: &str) -> Error {
     Error::new(ErrorKind::InvalidArguments, format!("invalid arguments: `{argument:.80}` {fault}"))

@@ -167,6 +167,16 @@ async fn a_person_approves_the_fields_that_are_sent() {
 }
 
 #[tokio::test]
+async fn a_rule_against_a_route_covers_each_tool_on_it() {
+    let rules = Rules::default().deny(["POST /users/me/messages/send", "/users/me/threads/{id}"]);
+    let gmail = Preset::new("gmail-api").with_auth(Auth::bearer("a-test-token")).with_policy(rules);
+    let hub = Vendor::default().hub(Catalog::default()).add("mail", gmail).build().unwrap();
+    let view = hub.view(&Caller::local(), "mail").await.unwrap();
+    let tools = ["send_message", "reply_to_message", "read_thread", "read_message"];
+    assert_eq!(tools.map(|id| view.operation(id).is_ok()), [false, false, false, true]);
+}
+
+#[tokio::test]
 async fn a_message_a_thread_and_a_draft_are_read_as_text() {
     let (wire, id) = (Wire::of("gmail-api").await, json!({"path": {"id": "x1"}}));
     let message: Value = serde_json::from_str(include_str!("message.json")).unwrap();
