@@ -29,6 +29,12 @@ pub(super) fn unwrap(
     let words: Vec<_> = [command].into_iter().chain(args.iter().map(String::as_str)).collect();
     // With `npx -p mcp-remote mcp-remote URL`, it is named twice.
     let Some(start) = words.iter().rposition(|word| is_bridge(word)) else { return Ok(None) };
+    // A folder of that name may be another server's argument.
+    let is_path = start > 0 && words.get(start).is_some_and(|it| it.contains(['/', '\\']));
+    if is_path && !words.iter().skip(start + 1).any(|it| it.contains("://") || it.starts_with("${"))
+    {
+        return Ok(None);
+    }
     // In a container or over ssh, the URL may mean another machine than it does here.
     if words
         .iter()
@@ -81,6 +87,11 @@ pub(super) fn unwrap(
             _ => {}
         }
     }
+    // Such as a proxy or a certificate, which the bridge's own process would use.
+    let unused = env.keys().filter(|name| !args.iter().any(|it| it.contains(&variable(name))));
+    notes.extend(
+        unused.map(|name| format!("mcp-remote's variable `{}` is left out", nearest::short(name))),
+    );
     match remote.url.is_empty() {
         true => Err(Error::config("mcp-remote is given no URL")),
         false => Ok(Some(remote)),

@@ -40,6 +40,9 @@ struct Contents {
     mcp: Option<Box<Contents>>,
     /// Claude Code's servers for one folder, by its path.
     projects: IndexMap<PathBuf, Contents>,
+    /// The servers that were switched off in one of those projects.
+    #[serde(rename = "disabledMcpServers")]
+    disabled: Vec<String>,
     /// Only a file of ours has this.
     connections: Option<IgnoredAny>,
 }
@@ -93,6 +96,11 @@ impl ClientFile {
         let scopes =
             [&self.contents].into_iter().chain(self.contents.projects.get(&self.workspace));
         scopes.flat_map(Contents::tables).flatten().map(|(name, it)| (name.as_str(), it)).collect()
+    }
+
+    pub(super) fn is_switched_off(&self, server: &str) -> bool {
+        let project = self.contents.projects.get(&self.workspace);
+        project.is_some_and(|project| project.disabled.iter().any(|it| it == server))
     }
 
     pub(super) fn notes(&self) -> Vec<Note> {

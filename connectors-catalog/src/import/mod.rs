@@ -72,7 +72,7 @@ impl Import {
         let is_slug = |name: &str| Connection::slug_for(name, |_| false) == name;
         for (&name, entry) in &servers {
             let mut messages = Vec::new();
-            match server::convert(entry, file, &mut messages) {
+            match server::convert(name, entry, file, &mut messages) {
                 Ok((mut connection, exception)) => {
                     let is_taken = |slug: &str| {
                         connections.contains_key(slug)

@@ -11,10 +11,23 @@ use url::{Host, Url};
 
 use super::bridge;
 use super::file::ClientFile;
-use super::variables::{literal, variable};
+use super::variables::{home, literal, variable};
 
 /// Keys that change nothing about what a server may do or how it is reached.
 const IDLE_KEYS: [&str; 6] = ["description", "dev", "gallery", "name", "required", "version"];
+/// Keys that mean something only beside `command`.
+const COMMAND_KEYS: [&str; 4] = ["args", "cwd", "env", "env_vars"];
+/// Keys that mean something only beside `url`.
+const URL_KEYS: [&str; 8] = [
+    "auth",
+    "bearer_token_env_var",
+    "env_http_headers",
+    "headers",
+    "http_headers",
+    "oauth",
+    "oauth_resource",
+    "scopes",
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -62,7 +75,10 @@ pub(super) struct Client {
     pub(super) client_id: Option<String>,
     #[serde(alias = "clientSecret", alias = "CLIENT_SECRET")]
     pub(super) client_secret: Option<String>,
+    #[serde(alias = "scope")]
     scopes: Value,
+    #[serde(flatten)]
+    others: BTreeMap<String, IgnoredAny>,
 }
 
 /// A server at a URL. Its texts are in our syntax.
@@ -77,11 +93,20 @@ pub(super) struct Remote {
 
 /// The connection, and the exception that the guard needs for it.
 pub(super) fn convert(
+    name: &str,
     value: &Value,
     file: &ClientFile,
     notes: &mut Vec<String>,
 ) -> Result<(Value, Option<String>)> {
-    let entry: Entry = parse_settings(value)?;
+    let mut value = value.clone();
+    if let Value::Object(keys) = &mut value {
+        keys.retain(|_, it| !it.is_null());
+    }
+    let entry: Entry = parse_settings(&value)?;
+    let misplaced = if entry.url.is_some() { COMMAND_KEYS.as_slice() } else { &URL_KEYS };
+    let is_set =
+        |key: &&&str| value.get(key).is_some_and(|it| *it != json!({}) && *it != json!([]));
+    notes.extend(misplaced.iter().filter(is_set).filter_map(|key| unread(key)));
     notes.extend(entry.others.keys().filter_map(|key| unread(key)));
     let mut connection = Map::new();
     let remote = match (&entry.command, &entry.url) {
@@ -107,7 +132,8 @@ pub(super) fn convert(
     if entry.is_sandboxed {
         notes.push("it is disabled, because it would run here without its sandbox".to_owned());
     }
-    if entry.disabled || entry.enabled == Some(false) || entry.is_sandboxed {
+    let is_off = entry.disabled || entry.enabled == Some(false) || file.is_switched_off(name);
+    if is_off || entry.is_sandboxed {
         connection.insert("enabled".into(), false.into());
     }
     let blocks = [("policy", entry.policy(denied, notes)), ("limits", entry.limits())];
@@ -217,6 +243,7 @@ impl Client {
         file: &ClientFile,
         notes: &mut Vec<String>,
     ) -> Result<Map<String, Value>> {
+        notes.extend(self.others.keys().filter_map(|key| unread(&format!("oauth.{key}"))));
         let mut settings = Map::new();
         for (key, value) in [("client_id", &self.client_id), ("client_secret", &self.client_secret)]
         {
@@ -288,9 +315,10 @@ fn text(value: &Value) -> Option<String> {
 }
 
 fn under(folder: &str, path: String) -> String {
-    match path.starts_with("${") {
-        true => path,
-        false => Path::new(folder).join(path).to_string_lossy().into_owned(),
+    match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) => home() + rest,
+        None if path.starts_with("${") => path,
+        None => Path::new(folder).join(path).to_string_lossy().into_owned(),
     }
 }
 

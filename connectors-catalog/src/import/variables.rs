@@ -16,6 +16,11 @@ pub(super) fn variable(name: &str) -> String {
     format!("${{{name}}}")
 }
 
+/// The user's own folder.
+pub(super) fn home() -> String {
+    std::env::home_dir().map_or_else(|| variable("HOME"), |it| literal(&it.to_string_lossy()))
+}
+
 /// `text`, with each `${…}` in it replaced by what `meaning` gives for its inside.
 pub(super) fn rewrite(
     mut text: &str,
@@ -60,7 +65,7 @@ impl ClientFile {
                 "workspaceFolderBasename" => {
                     path(self.workspace.file_name().unwrap_or_default().as_ref())
                 }
-                "userHome" => std::env::home_dir().map_or_else(|| variable("HOME"), |it| path(&it)),
+                "userHome" => home(),
                 "pathSeparator" | "/" => MAIN_SEPARATOR_STR.to_owned(),
                 _ => variable(inside),
             },

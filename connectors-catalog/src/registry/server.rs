@@ -127,8 +127,9 @@ impl Installation<'_> {
         let (mcp, method, secrets) = match self.way {
             Way::Remote(it) => (it.settings(&values)?, "headers", filled(&it.headers, &values)?),
             Way::Package(it) => {
+                let variables = it.variables();
                 let (secret, plain): (Vec<_>, Vec<_>) =
-                    it.environment_variables.iter().partition(|it| it.holds_secret());
+                    variables.iter().partition(|it| it.holds_secret());
                 (it.settings(&values, filled(plain, &values)?)?, "env", filled(secret, &values)?)
             }
         };
@@ -164,6 +165,21 @@ impl Package {
                 .starts_with(|first: char| first == '@' || first.is_ascii_alphanumeric())
     }
 
+    /// Those that it names as such, and those that it gives Docker as arguments.
+    fn variables(&self) -> Vec<Input> {
+        let passed = self.runtime_arguments.iter().filter_map(|it| self.passed_variable(it));
+        self.environment_variables.iter().cloned().chain(passed).collect()
+    }
+
+    /// Docker's `-e NAME=VALUE`, which would put a secret on a command line that anyone can read.
+    fn passed_variable(&self, argument: &Input) -> Option<Input> {
+        let is_env = self.registry_type == "oci" && ["-e", "--env"].contains(&&*argument.name);
+        let (name, value) = argument.value.as_ref().filter(|_| is_env)?.split_once('=')?;
+        let mut variable = argument.clone();
+        (variable.name, variable.value) = (name.to_owned(), Some(value.to_owned()));
+        Some(variable)
+    }
+
     /// The runner follows from the package's type. The publisher's `runtimeHint` could name any program.
     fn settings(&self, values: &Values<'_>, env: Map<String, Value>) -> Result<Value> {
         let pinned = |mark: &str| match &self.version {
@@ -190,7 +206,7 @@ impl Package {
             _ => {
                 let is_tagged =
                     self.identifier.rsplit('/').next().is_some_and(|it| it.contains([':', '@']));
-                let set = filled(&self.environment_variables, values)?;
+                let set = filled(&self.variables(), values)?;
                 let passed = set.keys().map(|name| format!("--env={name}"));
                 let image = if is_tagged { self.identifier.clone() } else { pinned(":") };
                 (
@@ -200,7 +216,11 @@ impl Package {
                 )
             }
         };
-        args.extend(arguments(&self.runtime_arguments, values)?);
+        let own = self.runtime_arguments.iter().filter(|it| self.passed_variable(it).is_none());
+        let own = arguments(own, values)?;
+        // Some publishers spell out Docker's whole command line.
+        let is_repeated = command == "docker" && own.first().is_some_and(|it| it == "run");
+        args.extend(own.into_iter().skip(is_repeated.into()));
         args.extend(package);
         args.extend(arguments(&self.package_arguments, values)?);
         Ok(json!({ "command": command, "args": args, "env": env }))
@@ -226,7 +246,10 @@ fn filled<'a>(
     inputs.into_iter().map(entry).filter_map(Result::transpose).collect()
 }
 
-fn arguments(inputs: &[Input], values: &Values<'_>) -> Result<Vec<String>> {
+fn arguments<'a>(
+    inputs: impl IntoIterator<Item = &'a Input>,
+    values: &Values<'_>,
+) -> Result<Vec<String>> {
     let mut words = Vec::new();
     for input in inputs {
         let Some(value) = input.text(values)? else { continue };

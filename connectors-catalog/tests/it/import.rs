@@ -94,6 +94,44 @@ fn the_open_projects_servers_replace_the_users() {
 }
 
 #[test]
+fn a_server_that_was_switched_off_in_the_project_stays_off() {
+    let here = std::env::current_dir().unwrap();
+    let file = json!({
+        "mcpServers": {"a": {"command": "x"}, "b": {"command": "x"}},
+        "projects": {here.to_str().unwrap(): {"disabledMcpServers": ["a"]}},
+    });
+    let ours = imported(".claude.json", file.to_string()).0;
+    let enabled = ["a", "b"].map(|slug| ours["connections"][slug].get("enabled"));
+    assert_eq!(enabled, [Some(&json!(false)), None]);
+}
+
+#[test]
+fn nothing_is_lost_without_a_note() {
+    let url = "https://a.example/mcp";
+    let file = json!({"mcpServers": {
+        "a": {"url": url, "env": {"KEY": "k"}, "args": [], "oauth": {"clientId": "id", "authServerMetadataUrl": url}},
+        "b": {"command": "x", "headers": {"X-Key": "k"}},
+        "c": {"command": "npx", "args": ["mcp-remote", url], "env": {"HTTPS_PROXY": url}},
+    }});
+    let expected = [
+        "a: `env` is left out",
+        "a: `oauth.authServerMetadataUrl` is left out",
+        "b: `headers` is left out",
+        "c: mcp-remote's variable `HTTPS_PROXY` is left out",
+    ];
+    assert_eq!(imported(".mcp.json", file.to_string()).1, expected.join("\n"));
+}
+
+#[test]
+fn a_command_is_read_as_its_author_meant_it() {
+    let args = json!(["files", "/code/mcp-remote", "/code/other"]);
+    let file = json!({"servers": {"a": {"command": "~/bin/x", "args": args, "env": null}}});
+    let mcp = &imported(".vscode/mcp.json", file.to_string()).0["connections"]["a"]["mcp"];
+    assert_eq!(mcp["command"], json!(std::env::home_dir().unwrap().join("bin/x")));
+    assert_eq!(mcp["args"], args);
+}
+
+#[test]
 fn editors_variables_and_inputs_become_ours() {
     let text = r#"// servers
         {"inputs": [{"id": "api-key", "type": "command", "command": "x"}, {"id": "zone", "default": "eu"}],

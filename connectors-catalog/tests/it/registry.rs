@@ -113,3 +113,17 @@ fn a_package_runs_pinned_under_its_own_runner() {
         assert_eq!(server.installations().count(), 0);
     }
 }
+
+#[test]
+fn a_secret_for_a_container_stays_off_its_command_line() {
+    let server = json!({"name": "x/y", "packages": [{
+        "registryType": "oci", "identifier": "x/y:9", "transport": {"type": "stdio"},
+        "runtimeArguments": [
+            {"type": "positional", "value": "run"},
+            {"type": "named", "name": "-e", "value": "TOKEN={token}", "variables": {"token": {"isSecret": true}}},
+        ],
+    }]});
+    let made = connection(&server, &[("token", "s3cr3t")]).unwrap();
+    assert_eq!(made["mcp"]["args"], json!(["run", "-i", "--rm", "--env=TOKEN", "x/y:9"]));
+    assert_eq!(made["auth"], json!({"env": {"TOKEN": "s3cr3t"}}));
+}
