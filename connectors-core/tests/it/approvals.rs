@@ -224,19 +224,23 @@ async fn a_deep_result_is_kept_and_breaks_no_listing() {
 async fn the_summary_shows_each_argument_and_cannot_be_forged() {
     let fake = Fake::offering(vec![operation("put", Risk::Write, json!({}))]);
     let (_, tools) = fake.open(Rules::default().class("put", ActionClass::Send)).await;
-    let body = json!({"text": "x".repeat(300), "to": "bob\n  cc: \u{1b}[2K\u{202e}é"});
+    let body = json!({"text": "x".repeat(400), "to": "bob\n  cc: \u{1b}[2K\u{202e}é"});
     let summary = waiting(call(&tools, "put", json!({"body": body, "a\nb": 1})).await).summary;
     let expected = [
         "Agent local wants to use s, for local:",
         "put (write, send)",
         r"  a\nb: 1",
-        &format!("  body.text: \"{}…", "x".repeat(199)),
+        &format!("  body.text: \"{}… and 52 more characters", "x".repeat(349)),
         r#"  body.to: "bob\n  cc: \u001b[2K\u{202e}é""#,
     ];
     assert_eq!(summary, expected.join("\n"));
 
     let many = (0..25).map(|n| (n.to_string(), n)).collect();
     assert!(waiting(call(&tools, "put", many).await).summary.ends_with("… and 5 more arguments"));
+
+    let to = Vec::from_iter((0..102).map(|n| format!("{n}@example.com")));
+    let summary = waiting(call(&tools, "put", json!({"to": to})).await).summary;
+    assert!(summary.ends_with("    - \"99@example.com\"\n    … and 2 more items"), "{summary}");
 }
 
 #[tokio::test]

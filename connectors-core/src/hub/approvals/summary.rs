@@ -6,6 +6,9 @@ use crate::{Caller, StepRecord, nearest};
 
 const MAX_STEPS: usize = 10;
 const MAX_ARGUMENTS: usize = 20;
+const MAX_ITEMS: usize = 100;
+/// The longest mail address fits, with some JSON round it.
+const MAX_CHARS: usize = 350;
 
 /// A heading, then a line for each step and each argument. Whatever is left out is marked.
 pub(super) fn summary(
@@ -22,8 +25,19 @@ pub(super) fn summary(
         lines.push(format!("{} ({risk}{class})", plain(operation)));
         let mut fields = Vec::new();
         flatten("", arguments, &mut fields);
-        let shown = fields.iter().take(MAX_ARGUMENTS);
-        lines.extend(shown.map(|(name, value)| format!("  {name}: {}", plain(&value.to_string()))));
+        for (name, value) in fields.iter().take(MAX_ARGUMENTS) {
+            let text = value.to_string();
+            match value.as_array().filter(|_| text.chars().count() > MAX_CHARS) {
+                // Such as recipients, of which the last matters as much as the first.
+                Some(items) => {
+                    lines.push(format!("  {name}:"));
+                    let shown = items.iter().take(MAX_ITEMS);
+                    lines.extend(shown.map(|item| format!("    - {}", plain(&item.to_string()))));
+                    lines.extend(more(items.len(), MAX_ITEMS, "    ", "items"));
+                }
+                None => lines.push(format!("  {name}: {}", plain(&text))),
+            }
+        }
         lines.extend(more(fields.len(), MAX_ARGUMENTS, "  ", "arguments"));
     }
     lines.extend(more(steps.len(), MAX_STEPS, "", "steps"));
@@ -53,5 +67,6 @@ fn plain(text: &str) -> String {
         '"' | '\'' | '\\' => c.to_string(),
         _ => c.escape_debug().to_string(),
     };
-    nearest::short(text).chars().map(spelt).collect()
+    let shown = text.chars().take(MAX_CHARS).map(spelt);
+    shown.chain(more(text.chars().count(), MAX_CHARS, "", "characters")).collect()
 }
