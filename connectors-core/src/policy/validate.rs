@@ -123,6 +123,9 @@ impl Explainer<'_> {
             Kind::Enum { options } => {
                 format!("{subject} must be one of {}", nearest::short(&options.to_string()))
             }
+            Kind::Constant { expected_value } => {
+                format!("{subject} must be {}", nearest::short(&expected_value.to_string()))
+            }
             Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
                 let forms = context.iter().filter_map(|errors| errors.first()).take(MAX_COMPLAINTS);
                 let forms: Vec<_> = forms.filter_map(|error| self.explain(error)).collect();
@@ -131,7 +134,10 @@ impl Explainer<'_> {
             }
             // The library's text would print the schema, fixed arguments and all.
             Kind::Not { .. } => format!("{subject} has a form that is ruled out"),
-            _ => nearest::short(&error.masked_with(subject).to_string()),
+            _ => match nearest::short(&error.masked_with(&subject).to_string()) {
+                text if text.contains(&subject) => text,
+                text => format!("{subject}: {text}"),
+            },
         })
     }
 }

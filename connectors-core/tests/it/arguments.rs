@@ -11,6 +11,8 @@ async fn an_error_names_the_argument_and_the_reason() {
         "properties": {
             "query": {"type": "string"},
             "sort": {"enum": ["new", "old"]},
+            "safe": {"const": true},
+            "tags": {"prefixItems": [{}], "unevaluatedItems": false},
             "pages": {"type": "array", "items": {"type": "object", "properties": {"size": {"maximum": 9}}}},
             "since": {"anyOf": [{"type": "string"}, {"type": "null"}]},
         },
@@ -28,6 +30,8 @@ async fn an_error_names_the_argument_and_the_reason() {
         ),
         (json!({"query": "", "srot": 1}), "`srot` is not an argument; did you mean `sort`?"),
         (json!({"query": "", "since": 1}), r#"`since` is not of type "null""#),
+        (json!({"query": "", "safe": false}), "`safe` must be true"),
+        (json!({"query": "", "tags": [1, 2]}), "`tags`"),
         (json!([]), "must be a JSON object"),
     ] {
         let error = call(&tools, "get", arguments).await.unwrap_err();
