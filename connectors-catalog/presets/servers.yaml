@@ -2661,7 +2661,7 @@ stripe:
     key:
       hint: A restricted key, which starts with `rk_`.
       warning:
-        unless_prefix: rk_
+        prefix: sk_
         message: This Stripe key is not restricted, so it can do anything in the account. Use one that starts with `rk_`.
 
 stytch:

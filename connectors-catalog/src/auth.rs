@@ -82,13 +82,13 @@ pub enum KeyPlace {
     },
 }
 
-/// A warning about every key but those of one sort.
+/// A warning about the keys of one sort.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct KeyWarning {
-    /// How the keys start that need no warning.
-    pub unless_prefix: String,
+    /// How they start.
+    pub prefix: String,
     /// The warning.
     pub message: String,
 }
@@ -105,12 +105,10 @@ impl AuthChoices {
         if badges.is_empty() { vec![Badge::Unknown] } else { badges }
     }
 
-    /// What to tell a person about the credential that they gave. It is taken all the same.
-    pub fn warning(&self, given: &Auth) -> Option<&str> {
-        let KeyWarning { unless_prefix, message } = self.key.as_ref()?.warning.as_ref()?;
-        let (Auth::Bearer(key) | Auth::ApiKey(key)) = given else { return None };
-        let key = without_scheme(key.expose(), "Bearer");
-        (!key.is_empty() && !key.starts_with(unless_prefix)).then_some(message)
+    /// What to tell a person about the key that they gave. It is taken all the same.
+    pub fn warning(&self, key: &Secret) -> Option<&str> {
+        let KeyWarning { prefix, message } = self.key.as_ref()?.warning.as_ref()?;
+        without_scheme(key.expose(), "Bearer").starts_with(prefix).then_some(message)
     }
 
     /// What `given` stands for. A method that the entry does not list passes, since lists have gaps.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use connectors_core::auth::OAuth;
+use connectors_core::auth::{Auth, Grant, OAuth};
 use connectors_core::text::yaml_to_json;
 use connectors_core::{Error, Limits, Result, nearest, parse_settings};
 use connectors_openapi::{OpenApi, Stated};
@@ -178,23 +178,39 @@ impl Entry {
         adapter.operations.get_or_init(read).as_deref().map_err(Clone::clone)
     }
 
-    /// The scopes that a sign-in asks for: the entry's own, and those of an adapter's operations.
+    /// The most that a sign-in asks for: the entry's own scopes, and those of an adapter's operations.
     ///
     /// Where there are none, the source says which.
     pub fn scopes(&self) -> Result<Vec<String>> {
-        let own = self.auth.oauth.as_ref().and_then(|oauth| oauth.get("scopes")?.as_array());
-        let own = own.into_iter().flatten().filter_map(Value::as_str);
         let needed = self.operations()?.iter().flat_map(|it| &it.scopes).map(String::as_str);
-        Ok(BTreeSet::from_iter(own.chain(needed)).into_iter().map(str::to_owned).collect())
+        Ok(BTreeSet::from_iter(self.own_scopes().chain(needed))
+            .into_iter()
+            .map(str::to_owned)
+            .collect())
+    }
+
+    pub(crate) fn own_scopes(&self) -> impl Iterator<Item = &str> {
+        let own = self.auth.oauth.as_ref().and_then(|oauth| oauth.get("scopes")?.as_array());
+        own.into_iter().flatten().filter_map(Value::as_str)
     }
 
     pub(crate) fn values(&self, given: &BTreeMap<String, Value>) -> Result<Values<'_>> {
         param::check(&self.params, given)
     }
 
-    pub(crate) fn oauth(&self, values: &Values<'_>) -> Result<Option<OAuth>> {
+    /// The auth method that `given` stands for here.
+    pub(crate) fn complete_auth(&self, given: &Auth, values: &Values<'_>) -> Result<Auth> {
         let filled = self.auth.oauth.as_ref().and_then(|oauth| template::fill(oauth, values));
-        filled.map(|it| Ok(parse_settings::<OAuth>(&it)?.with_scopes(self.scopes()?))).transpose()
+        let ours = filled.as_ref().map(parse_settings::<OAuth>).transpose()?;
+        let with =
+            |scopes| self.auth.complete(given, ours.clone().map(|it| it.with_scopes(scopes)));
+        match with(Vec::new())? {
+            // Its connector names them at the sign-in, less those of the tools that policy denies.
+            Auth::OAuth(it) if self.adapter.is_some() && it.grant == Grant::AuthorizationCode => {
+                Ok(Auth::OAuth(it))
+            }
+            _ => with(self.scopes()?),
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, is_separator};
 use std::sync::Arc;
 
 use bytes::Bytes;
-use connectors_core::auth::Auth;
+use connectors_core::auth::{Auth, Secret};
 use connectors_core::{
     Connector, ConnectorFactory, Inspection, Inventory, Result, Source as _, parse_settings,
 };
@@ -36,6 +36,7 @@ impl Catalog {
             map.insert("text".into(), adapter.document.as_str().into());
             map.insert("tools".into(), json!(Tools::Each));
             map.insert("trust_extensions".into(), true.into());
+            map.insert("extra_scopes".into(), entry.own_scopes().collect());
             factory = adapter.hooks.factory();
         }
         Ok(Resolved { entry, values, factory, settings })
@@ -99,10 +100,11 @@ impl ConnectorFactory for Catalog {
 
     fn auth(&self, settings: &Value, given: &Auth) -> Result<Auth> {
         let Resolved { entry, values, factory, settings } = self.resolve(settings)?;
-        if let Some(warning) = entry.auth.warning(given) {
-            tracing::warn!(preset = entry.slug, "{warning}");
-        }
-        factory.auth(&settings, &entry.auth.complete(given, entry.oauth(&values)?)?)
+        factory.auth(&settings, &entry.complete_auth(given, &values)?)
+    }
+
+    fn warning(&self, settings: &Value, secret: &Secret) -> Option<String> {
+        Some(self.get(&self.source_name(settings)?).ok()?.auth.warning(secret)?.to_owned())
     }
 
     fn source_name(&self, settings: &Value) -> Option<String> {

@@ -33,6 +33,8 @@ pub enum ProblemKind {
     Unmatched,
     /// A part of the source could not be used.
     Diagnostic,
+    /// The credential works, but another would be safer. Only a check finds this.
+    UnwiseCredential,
 }
 
 impl Problem {

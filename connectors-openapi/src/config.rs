@@ -48,6 +48,9 @@ pub struct OpenApi {
     /// operator may set it, and not for a spec at a URL.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) trust_extensions: bool,
+    /// What a sign-in asks for beside the scopes that the spec gives, such as `offline_access`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) extra_scopes: Vec<String>,
     #[serde(skip)]
     factory: OpenApiFactory,
 }
@@ -100,6 +103,13 @@ impl OpenApi {
     #[must_use]
     pub fn trust_extensions(mut self) -> Self {
         self.trust_extensions = true;
+        self
+    }
+
+    /// Has a sign-in ask for this scope beside those that the spec gives.
+    #[must_use]
+    pub fn extra_scope(mut self, scope: impl Into<String>) -> Self {
+        self.extra_scopes.push(scope.into());
         self
     }
 

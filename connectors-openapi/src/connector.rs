@@ -52,10 +52,13 @@ impl Connector for OpenApiConnector {
         let scopes = BTreeSet::from_iter(enabled.flat_map(|(stated, _)| stated.scopes));
         let declared =
             oauth::declared(&api.spec.summary().schemes, api.base_url(None).ok().as_ref());
-        Ok(declared.map(|mut oauth| {
-            oauth.scopes.retain(|scope| !needless.contains(scope));
-            if scopes.is_empty() { oauth } else { oauth.with_scopes(scopes) }
-        }))
+        let mut oauth = declared.unwrap_or_default();
+        oauth.scopes.retain(|scope| !needless.contains(scope));
+        if !scopes.is_empty() {
+            oauth = oauth.with_scopes(scopes);
+        }
+        oauth.scopes.extend(self.0.extra_scopes.iter().cloned());
+        Ok((oauth != OAuth::default()).then_some(oauth))
     }
 
     fn plan(&self, view: &View, tool: &str, mut arguments: Map<String, Value>) -> Result<Plan> {
@@ -75,8 +78,9 @@ impl Connector for OpenApiConnector {
         let endpoint = api.endpoint(position)?;
 
         let hook = self.0.hooks.get(operation.id());
-        if hook.is_none() {
-            wire::tidy(&operation.definition()?.input_schema, &mut arguments);
+        let schema = &operation.definition()?.input_schema;
+        if hook.is_none() || wire::is_grouped(schema) {
+            wire::tidy(schema, &mut arguments);
         }
         let step = view.step(operation, arguments)?;
         let encoded = hook.map(|hook| hook.encode(step.arguments.clone())).transpose()?;

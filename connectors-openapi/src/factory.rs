@@ -36,13 +36,23 @@ pub(crate) struct Setup {
     pub(crate) headers: HeaderMap,
     pub(crate) tools: Tools,
     pub(crate) trust_extensions: bool,
+    pub(crate) extra_scopes: Vec<String>,
     pub(crate) hooks: BTreeMap<String, Arc<dyn Hook>>,
 }
 
 impl OpenApiFactory {
     fn setup(&self, settings: &Value) -> Result<Setup> {
-        let OpenApi { spec, text, base_url, variables, headers, tools, trust_extensions, .. } =
-            parse_settings(settings)?;
+        let OpenApi {
+            spec,
+            text,
+            base_url,
+            variables,
+            headers,
+            tools,
+            trust_extensions,
+            extra_scopes,
+            ..
+        } = parse_settings(settings)?;
         let location = match (spec, text) {
             (Some(spec), None) if is_url(&spec) => {
                 let invalid = |cause| Error::caused_by(ErrorKind::Config, "spec", &cause);
@@ -60,7 +70,16 @@ impl OpenApiFactory {
         let base_url = base_url.as_deref().map(wire::base_url).transpose()?;
         let headers = wire::constant_headers(&headers)?;
         let hooks = self.hooks.clone();
-        Ok(Setup { location, base_url, variables, headers, tools, trust_extensions, hooks })
+        Ok(Setup {
+            location,
+            base_url,
+            variables,
+            headers,
+            tools,
+            trust_extensions,
+            extra_scopes,
+            hooks,
+        })
     }
 }
 

@@ -198,14 +198,16 @@ components:
         dateTime: { type: [string, "null"], description: Such as 2026-03-01T09:00:00. It needs an offset or a `timeZone`. }
         date: { type: [string, "null"], description: Such as 2026-03-01. The end is the day after the last. }
         timeZone: { type: string, description: Such as Europe/Paris. An event that repeats needs it. }
+    # No more than an approval's summary shows.
     Guests:
       type: array
+      maxItems: 100
       items:
         type: object
         additionalProperties: false
         required: [email]
         properties:
-          email: { type: string }
+          email: { type: string, maxLength: 254 }
           optional: { type: boolean }
           responseStatus: { type: string, description: Only to keep the answer that a guest gave., enum: [needsAction, accepted, tentative, declined] }
     Recurrence:

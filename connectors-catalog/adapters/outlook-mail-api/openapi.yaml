@@ -81,16 +81,7 @@ paths:
                     bccRecipients: { $ref: "#/components/schemas/Recipients" }
                     subject: { type: string }
                     body: { $ref: "#/components/schemas/Body" }
-  /me/messages/{id}/reply:
-    post:
-      operationId: reply_to_message
-      summary: Sends a reply in a conversation.
-      description: Name the message's `replyTo`, or else its sender. To reply to all, name the others too.
-      x-risk: write
-      x-action-class: send
-      x-scopes: [Mail.Send]
-      parameters: [$ref: "#/components/parameters/id"]
-      requestBody: { $ref: "#/components/requestBodies/reply" }
+  # No `/reply`: Microsoft says that it goes to the original's `replyTo`, and that recipients are added.
   /me/messages/{id}/forward:
     post:
       operationId: forward_message
@@ -123,6 +114,7 @@ paths:
     post:
       operationId: create_reply_draft
       summary: Saves a reply as a draft, for the user to send.
+      description: Outlook may add the message's `replyTo`, or else its sender, to those you name.
       x-risk: write
       x-action-class: minor
       x-scopes: [Mail.ReadWrite]
@@ -229,7 +221,6 @@ components:
       content:
         application/json:
           schema: { type: object, additionalProperties: false, minProperties: 1, properties: *mail }
-    # Outlook would choose the recipients itself, and then neither policy nor a person would see them.
     reply:
       required: true
       content:
@@ -246,8 +237,10 @@ components:
       additionalProperties: false
       required: [contentType, content]
       properties: { contentType: { type: string, enum: [text, html] }, content: { type: string } }
+    # No more than an approval's summary shows.
     Recipients:
       type: array
+      maxItems: 100
       items:
         type: object
         additionalProperties: false
@@ -258,4 +251,4 @@ components:
             additionalProperties: false
             required: [address]
             properties:
-              address: { type: string, description: One address without a name., pattern: '^[^\s@,;<>"]+@[^\s@,;<>"]+$' }
+              address: { type: string, description: One address without a name., maxLength: 254, pattern: '^[^\s@,;<>"]+@[^\s@,;<>"]+$' }

@@ -173,12 +173,21 @@ fn a_connections_own_oauth_settings_win() {
     assert_eq!(elsewhere.authorization_url, None);
 }
 
-#[test]
-fn a_stripe_key_that_is_not_restricted_gets_a_warning() {
-    let catalog = Catalog::default();
-    let warning = |key| catalog.get("stripe").unwrap().auth.warning(&Auth::api_key(key));
-    assert!(warning("sk_test_a").unwrap().contains("not restricted"));
-    assert_eq!([warning("rk_test_a"), warning(" Bearer rk_test_a"), warning("")], [None; 3]);
+#[tokio::test]
+async fn a_stripe_key_that_is_not_restricted_gets_a_warning() {
+    let (vendor, person) = (mcp_server(), Caller::local());
+    for (key, is_unwise) in [("sk_test_a", true), (" Bearer sk_test_a", true), ("rk_test_a", false)]
+    {
+        let stripe = Preset::new("stripe").with_auth(Auth::api_key(key));
+        let hub = vendor.hub(Catalog::default()).add("operators", stripe.clone()).build().unwrap();
+        hub.connections().create(&person, stripe.with_access(Access::Private)).await.unwrap();
+        for slug in ["operators", "stripe"] {
+            let problems = hub.check_connection(&person, slug).await.unwrap().problems;
+            let kinds = Vec::from_iter(problems.iter().map(|it| it.kind));
+            assert_eq!(kinds, Vec::from_iter(is_unwise.then_some(ProblemKind::UnwiseCredential)));
+            assert!(problems.iter().all(|it| it.message.contains("not restricted")));
+        }
+    }
 }
 
 #[test]

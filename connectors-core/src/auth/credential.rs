@@ -181,7 +181,7 @@ impl Credential {
         self.0.env.iter().map(|(name, value)| (name.as_str(), value))
     }
 
-    pub(super) fn secrets(&self) -> &[Secret] {
+    pub(crate) fn secrets(&self) -> &[Secret] {
         &self.0.secrets
     }
 

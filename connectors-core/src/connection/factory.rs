@@ -46,6 +46,11 @@ pub trait ConnectorFactory: Debug + Send + Sync + 'static {
         Ok(given.clone())
     }
 
+    /// What a person should know about a secret that works, such as that it allows too much.
+    fn warning(&self, _settings: &Value, _secret: &Secret) -> Option<String> {
+        None
+    }
+
     /// A name for the source that anyone may see, such as a preset's.
     ///
     /// A saved connection without a label takes its slug from it.

@@ -88,15 +88,14 @@ impl Hub {
     ) -> Report {
         let trace = Arc::new(Trace::start());
         let (count, problems) = match self.traced_view(books, connection, caller, &trace).await {
-            Ok(view) => {
+            Ok((view, warning)) => {
                 let count = view.count();
                 trace.push(format!("{} of {} operations enabled", count.enabled, count.total));
                 let problems = blocking(move || Ok(view.problems(true))).await;
-                (
-                    count,
-                    problems
-                        .unwrap_or_else(|error| vec![Problem::failed(&connection.slug, &error)]),
-                )
+                let mut problems = problems
+                    .unwrap_or_else(|error| vec![Problem::failed(&connection.slug, &error)]);
+                problems.extend(warning);
+                (count, problems)
             }
             Err(error) => (Count::default(), vec![Problem::failed(&connection.slug, &error)]),
         };
@@ -115,12 +114,16 @@ impl Hub {
         connection: &Arc<Configured>,
         caller: &Arc<Caller>,
         trace: &Arc<Trace>,
-    ) -> Result<View> {
+    ) -> Result<(View, Option<Problem>)> {
         let seat = self.seat(books, connection, caller, Choice::Any).await?;
         let session = self.0.sessions.get(&seat, caller)?;
         let cx = Context { trace: Some(Arc::clone(trace)), ..session.context(caller) };
         let listing = session.discover(&cx).await?;
         self.0.inventories.observe(&session, &cx, &listing).await?;
-        Ok(self.0.inventories.load(&session, &cx).await?.view)
+        let Configured { factory, settings, slug, .. } = &**connection;
+        let credential = session.account().credential().await?;
+        let warning = credential.secrets().iter().find_map(|it| factory.warning(settings, it));
+        let warning = warning.map(|it| Problem::new(slug, ProblemKind::UnwiseCredential, it));
+        Ok((self.0.inventories.load(&session, &cx).await?.view, warning))
     }
 }

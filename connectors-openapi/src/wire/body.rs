@@ -124,7 +124,10 @@ fn file(name: &str, value: &Value) -> Result<Pair> {
 fn multipart(body: &Body, parts: &[Pair]) -> (String, Vec<u8>) {
     // Files go last, since some servers read no field after one.
     let (files, others): (Vec<_>, Vec<_>) = parts.iter().partition(|it| it.file_name.is_some());
-    let parts: Vec<_> = others.into_iter().chain(files).map(written).collect();
+    let essence = body.media_type.split(';').next().unwrap_or_default().trim();
+    // Related parts are known by their order, and are no fields of a form.
+    let is_named = !essence.eq_ignore_ascii_case("multipart/related");
+    let parts: Vec<_> = others.into_iter().chain(files).map(|it| written(it, is_named)).collect();
     // A part cannot hold its own hash, and an approved call gets the same boundary again.
     let boundary = format!("{:.40}", Digest::of_bytes(&parts.concat()));
     let mut bytes = Vec::new();
@@ -132,20 +135,21 @@ fn multipart(body: &Body, parts: &[Pair]) -> (String, Vec<u8>) {
         bytes.extend([b"--", boundary.as_bytes(), b"\r\n", &part, b"\r\n"].concat());
     }
     bytes.extend(format!("--{boundary}--\r\n").bytes());
-    let essence = body.media_type.split(';').next().unwrap_or_default().trim();
     (format!("{essence}; boundary={boundary}"), bytes)
 }
 
-fn written(part: &Pair) -> Vec<u8> {
-    let mut head = format!("Content-Disposition: form-data; name={}", quoted(&part.name));
-    let mut media_type = part.media_type.as_deref();
-    if let Some(file_name) = &part.file_name {
-        head += &format!("; filename={}", quoted(file_name));
-        media_type.get_or_insert("application/octet-stream");
+fn written(part: &Pair, is_named: bool) -> Vec<u8> {
+    let mut head = String::new();
+    if is_named {
+        let file_name = part.file_name.as_ref().map(|it| format!("; filename={}", quoted(it)));
+        let (name, file_name) = (quoted(&part.name), file_name.unwrap_or_default());
+        head = format!("Content-Disposition: form-data; name={name}{file_name}\r\n");
     }
-    head.extend(media_type.map(|media_type| format!("\r\nContent-Type: {media_type}")));
+    let unknown = part.file_name.as_ref().map(|_| "application/octet-stream");
+    let media_type = part.media_type.as_deref().or(unknown);
+    head.extend(media_type.map(|media_type| format!("Content-Type: {media_type}\r\n")));
     let content = part.items.join(part.style.delimiter().0.as_bytes());
-    [head.as_bytes(), b"\r\n\r\n", &content].concat()
+    [head.as_bytes(), b"\r\n", &content].concat()
 }
 
 /// Escaped as browsers do, and the backslash too, which some servers take for an escape.

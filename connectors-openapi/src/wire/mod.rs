@@ -22,7 +22,7 @@ pub(crate) use headers::{constant_headers, leave_out_constants};
 pub(crate) use path::LITERAL;
 pub(crate) use request::Request;
 pub(crate) use routes::{Routes, specificity};
-pub(crate) use tidy::tidy;
+pub(crate) use tidy::{is_grouped, tidy};
 
 /// The arguments of an operation. A pin that none of them declares goes to the first.
 pub(crate) const GROUPS: &[&str] = &["query", "path", "headers", "cookies", "body"];

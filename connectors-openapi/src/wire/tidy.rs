@@ -17,6 +17,18 @@ struct Shape<'a> {
     schema: &'a Value,
 }
 
+/// Whether a schema has the groups that [`tidy`] knows, and no arguments of a hook's own.
+pub(crate) fn is_grouped(input_schema: &Value) -> bool {
+    let is_group = |(name, schema): (&String, &Value)| {
+        let is_object = Shape { root: input_schema, schema }.takes("object");
+        GROUPS.contains(&name.as_str()) && is_object
+    };
+    input_schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .is_some_and(|it| it.iter().all(is_group))
+}
+
 pub(crate) fn tidy(input_schema: &Value, arguments: &mut Map<String, Value>) {
     let input = Shape { root: input_schema, schema: input_schema };
     for &group in GROUPS {

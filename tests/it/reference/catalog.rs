@@ -50,7 +50,10 @@ pub(super) fn adapter(entry: &Entry) -> Vec<String> {
     blocks.extend(entry.docs_url.iter().map(|url| format!("The vendor's documentation: <{url}>")));
     let scopes = entry.scopes().unwrap();
     if !scopes.is_empty() {
-        blocks.push(format!("A sign-in asks for {}.", listed(scopes.iter().map(code), ", ")));
+        blocks.push(format!(
+            "A sign-in asks for {}, less what only denied tools need.",
+            listed(scopes.iter().map(code), ", ")
+        ));
     }
     for (risk, title) in
         [(Risk::Read, "Read"), (Risk::Write, "Write"), (Risk::Destructive, "Destructive")]
@@ -60,7 +63,7 @@ pub(super) fn adapter(entry: &Entry) -> Vec<String> {
             [
                 code(&it.id),
                 it.summary.clone().unwrap_or_default(),
-                code(format!("{} {}", it.method, it.path)),
+                code(format!("{} {}", it.method, it.path.split(['?', '#']).next().unwrap())),
                 listed(it.class, ""),
                 listed(it.scopes.iter().map(code), ", "),
             ]

@@ -13,6 +13,8 @@ use serde_json::{Map, Value, json};
 
 use crate::adapters::shape::{invalid, map_body, with_body};
 
+/// In each list. An approval's summary shows no more.
+const MAX_RECIPIENTS: usize = 100;
 /// RFC 5321's limit.
 const MAX_ADDRESS_BYTES: usize = 254;
 /// With its header's name, it still fits the 998 bytes of a line.
@@ -53,10 +55,11 @@ struct Original {
 impl Hook for Write {
     fn describe(&self, definition: Definition) -> Definition {
         let string = json!({"type": "string"});
-        let addresses = json!({"type": "array", "items": string});
+        let addresses = json!({"type": "array", "maxItems": MAX_RECIPIENTS, "items": string});
         let to = json!({
             "type": "array",
             "minItems": 1,
+            "maxItems": MAX_RECIPIENTS,
             "items": string,
             "description": "Addresses without names, such as ann@example.com.",
         });

@@ -87,9 +87,10 @@ async fn a_tenant_saves_an_adapter_and_gets_its_extensions_and_hooks() {
 }
 
 #[test]
-fn a_sign_in_asks_for_the_scopes_of_the_provider_and_the_operations() {
-    let Auth::OAuth(oauth) = memo().auth(&json!({"name": "memo-api"}), &Auth::Auto).unwrap() else {
-        panic!("expected a sign-in")
+fn client_credentials_ask_for_the_scopes_of_the_provider_and_the_operations() {
+    let given = serde_json::from_value(json!({"oauth": {"grant": "client_credentials"}})).unwrap();
+    let Auth::OAuth(oauth) = memo().auth(&json!({"name": "memo-api"}), &given).unwrap() else {
+        panic!("expected OAuth")
     };
     assert_eq!(oauth.scopes, ["memo.read", "memo.send", "offline_access"]);
 }

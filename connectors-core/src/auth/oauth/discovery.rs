@@ -68,8 +68,9 @@ impl Engine {
         let given = &self.settings;
         let is_complete = given.token_url.is_some()
             && (given.authorization_url.is_some() || given.grant == Grant::ClientCredentials);
-        let is_blank = !is_complete && declared.is_none();
         let declared = declared.unwrap_or_default();
+        let places = [&declared.issuer, &declared.authorization_url, &declared.token_url];
+        let is_blank = !is_complete && places.iter().all(|it| it.is_none());
         let resource = match is_blank || challenge.resource_metadata.is_some() {
             true => self.resource(challenge).await?,
             false => None,

@@ -49,7 +49,8 @@ fn upload(seen: &Seen) -> (Value, String, String) {
     let parts = text.split(&delimiter).filter_map(|part| {
         let (head, content) = part.split_once("\r\n\r\n")?;
         Some((
-            head.split_once("Content-Type: ")?.1.to_owned(),
+            // As in Google's own client, a part has no other header.
+            head.strip_prefix("\r\nContent-Type: ")?.to_owned(),
             content.strip_suffix("\r\n")?.to_owned(),
         ))
     });

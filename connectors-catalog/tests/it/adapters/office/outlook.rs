@@ -1,6 +1,10 @@
+use connectors_catalog::{Catalog, Preset};
+use connectors_core::auth::Auth;
+use connectors_core::{Caller, Outcome, Source as _, ToolCall};
 use serde_json::json;
 
 use super::{Wire, body};
+use crate::support::{Vendor, assert_fails};
 
 #[tokio::test]
 async fn every_tool_makes_its_request() {
@@ -19,7 +23,6 @@ async fn every_tool_makes_its_request() {
         ("list_attachments", json!({"path": path}), "GET /messages/AAM-k_1%3D/attachments"),
         ("read_attachment", json!({"path": {"id": "m1", "attachmentId": "a1"}}), "GET /messages/m1/attachments/a1"),
         ("send_message", json!({"body": {"message": mail}}), "POST /sendMail"),
-        ("reply_to_message", json!({"path": path, "body": reply}), "POST /messages/AAM-k_1%3D/reply"),
         ("forward_message", json!({"path": path, "body": {"toRecipients": to}}), "POST /messages/AAM-k_1%3D/forward"),
         ("create_draft", json!({"body": mail}), "POST /messages"),
         ("create_reply_draft", json!({"path": path, "body": reply}), "POST /messages/AAM-k_1%3D/createReply"),
@@ -36,7 +39,7 @@ async fn every_tool_makes_its_request() {
     let seen = wire.sent("read_message", json!({"path": path})).await;
     assert_eq!(seen.header("prefer"), Some("outlook.body-content-type=\"text\""));
     let unaddressed = json!({"path": path, "body": {"message": {"body": text}}});
-    wire.assert_refuses("reply_to_message", unaddressed, "toRecipients").await;
+    wire.assert_refuses("create_reply_draft", unaddressed, "toRecipients").await;
     wire.assert_refuses("label_message", json!({"path": path, "body": mail}), "body").await;
     let two = json!([{"emailAddress": {"address": "ann@example.com; bob@example.com"}}]);
     let forward = json!({"path": path, "body": {"toRecipients": two}});
@@ -49,4 +52,32 @@ async fn an_attachment_is_read_as_text() {
     let arguments = json!({"path": {"id": "m1", "attachmentId": "a1"}});
     let output = wire.read("read_attachment", arguments, json!({"contentBytes": "Pz8/w6k="})).await;
     assert_eq!(body(&output), json!({"text": "???é"}));
+}
+
+#[tokio::test]
+async fn a_tool_with_a_hook_forgives_the_same_slips() {
+    let arguments = json!({"path": r#"{"id": "m1", "attachmentId": 7}"#, "query": null});
+    let seen = Wire::of("outlook-mail-api").await.sent("read_attachment", arguments).await;
+    assert_eq!(seen.url.path(), "/v1.0/me/messages/m1/attachments/7");
+}
+
+#[tokio::test]
+async fn an_approval_shows_every_recipient_whole() {
+    let outlook = Preset::new("outlook-mail-api").with_auth(Auth::bearer("a-test-token"));
+    let hub = Vendor::default().hub(Catalog::default()).add("it", outlook).build().unwrap();
+    let address = |n: usize| format!("{n:0>242}@example.com");
+    let send = |count: usize| {
+        let to =
+            Vec::from_iter((0..count).map(|n| json!({"emailAddress": {"address": address(n)}})));
+        let text = json!({"contentType": "text", "content": "x".repeat(1000)});
+        let mail = json!({"bccRecipients": to, "toRecipients": to, "subject": "", "body": text});
+        hub.call(
+            Caller::local(),
+            ToolCall::new("it__send_message", json!({"body": {"message": mail}})),
+        )
+    };
+    let Ok(Outcome::NeedsApproval(pending)) = send(100).await else { panic!("it did not wait") };
+    assert!((0..100).all(|n| pending.summary.matches(&address(n)).count() == 2));
+    assert!(pending.summary.contains("… and 652 more characters"));
+    assert_fails(send(101).await, connectors_core::ErrorKind::InvalidArguments, "100");
 }

@@ -1,7 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use connectors_catalog::{Catalog, Preset};
-use connectors_core::auth::{OAuthClient, RegisteredClient};
+use connectors_core::auth::{Auth, OAuth, OAuthClient, RegisteredClient};
+use connectors_core::policy::Rules;
 use connectors_core::{Access, Caller, Hub, Outcome, SignInOptions, Source as _, ToolCall};
 use serde_json::{Value, json};
 
@@ -110,4 +111,25 @@ async fn a_microsoft_sign_in_backs_outlook() {
     let inbox = json!({"path": {"folderId": "inbox"}});
     let sent = credential(&hub, &vendor, "outlook_mail_api__list_messages", &inbox).await;
     assert_eq!(sent, "Bearer first-token");
+}
+
+#[tokio::test]
+async fn a_sign_in_asks_for_nothing_that_only_denied_tools_need() {
+    for (policy, given, expected) in [
+        (json!({"read_only": true}), vec![], "Mail.Read offline_access"),
+        (
+            json!({"deny": ["send_*", "forward_*"]}),
+            vec![],
+            "Mail.Read Mail.ReadWrite offline_access",
+        ),
+        (json!({"read_only": true}), vec!["Mail.ReadBasic"], "Mail.ReadBasic"),
+    ] {
+        let auth = Auth::oauth(OAuth::default().with_client_id("app").with_scopes(given));
+        let policy: Rules = serde_json::from_value(policy).unwrap();
+        let outlook = Preset::new("outlook-mail-api").with_auth(auth).with_policy(policy);
+        let hub = Vendor::default().hub(Catalog::default()).add("it", outlook).build().unwrap();
+        let (person, options) = (Caller::local(), SignInOptions::default());
+        let url = hub.connections().begin_sign_in(&person, "it", options).await.unwrap().url;
+        assert_eq!(BTreeMap::from_iter(url.query_pairs().into_owned())["scope"], expected);
+    }
 }
