@@ -22,7 +22,7 @@ pub(crate) use headers::{constant_headers, leave_out_constants};
 pub(crate) use path::LITERAL;
 pub(crate) use request::Request;
 pub(crate) use routes::{Routes, specificity};
-pub(crate) use tidy::tidy;
+pub(crate) use tidy::{is_grouped, tidy};
 
 /// The arguments of an operation. A pin that none of them declares goes to the first.
 pub(crate) const GROUPS: &[&str] = &["query", "path", "headers", "cookies", "body"];
@@ -48,6 +48,12 @@ pub(crate) fn served_by(method: &Method) -> [&Method; 2] {
 /// The names by which policy finds an operation, besides its id.
 pub(crate) fn aliases(method: &Method, path: &str) -> impl Iterator<Item = String> + use<> {
     [format!("{method} {path}"), path.to_owned(), method.to_string()].into_iter()
+}
+
+/// A key of `paths` may end in a query or a fragment. A rule against its route holds for it too.
+pub(crate) fn lookalikes(method: &Method, key: &str) -> impl Iterator<Item = String> + use<> {
+    let route = Some(path::split(key).0).filter(|route| *route != key);
+    route.map(|route| aliases(method, route)).into_iter().flatten()
 }
 
 /// The model's mistake in `argument`, whose name may be the model's own and of any length.
