@@ -33,6 +33,11 @@ conda_packages() {
     rmdir "$1" && micromamba create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
 }
 
+# Programs end up in FOLDER/bin.
+cargo_packages() {
+    cargo install --quiet --locked --root "$1" "${@:2}"
+}
+
 # Unpacks them, and what they need that the system lacks, under FOLDER. It takes no root.
 debian_packages() {
     local apt=(apt-get -qq -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt"
