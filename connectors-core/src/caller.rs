@@ -124,6 +124,13 @@ impl Caller {
         self
     }
 
+    /// The caller of work that this one hands to `agent`. It keeps the job, and stays from outside if this one is.
+    #[must_use]
+    pub fn delegating_to(&self, agent: impl Into<String>) -> Self {
+        let agent = agent.into();
+        Self { may_edit_agent: self.may_edit_agent && agent == self.agent, agent, ..self.clone() }
+    }
+
     /// Adds an attribute.
     #[must_use]
     pub fn with_attribute(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
@@ -160,13 +167,29 @@ pub(crate) fn substitute(
     value: &Value,
     lookup: &mut impl FnMut(&str) -> Result<Value>,
 ) -> Result<Value> {
+    substitute_marked("$caller", value, lookup)
+}
+
+/// `value` with each `{ MARK: NAME }` in it replaced by `lookup(NAME)`.
+pub(crate) fn substitute_marked(
+    mark: &str,
+    value: &Value,
+    lookup: &mut impl FnMut(&str) -> Result<Value>,
+) -> Result<Value> {
     match value {
-        Value::Object(map) => match map.get("$caller") {
+        Value::Object(map) => match map.get(mark) {
             Some(Value::String(name)) if map.len() == 1 => lookup(name),
-            Some(_) => Err(Error::config("`$caller` takes one name, and no other key beside it")),
-            None => map.iter().map(|(key, item)| Ok((key, substitute(item, lookup)?))).collect(),
+            Some(_) => {
+                Err(Error::config(format!("`{mark}` takes one name, and no other key beside it")))
+            }
+            None => map
+                .iter()
+                .map(|(key, item)| Ok((key, substitute_marked(mark, item, lookup)?)))
+                .collect(),
         },
-        Value::Array(items) => items.iter().map(|item| substitute(item, lookup)).collect(),
+        Value::Array(items) => {
+            items.iter().map(|item| substitute_marked(mark, item, lookup)).collect()
+        }
         _ => Ok(value.clone()),
     }
 }

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde_json::{Map, Value};
 
 use crate::auth::OAuth;
-use crate::{Context, Inventory, Output, Plan, Result, View};
+use crate::{Context, Error, Inventory, Output, Plan, Result, Subscription, View};
 
 /// Speaks to one connection's source, for one session.
 ///
@@ -45,6 +45,14 @@ pub trait Connector: Debug + Send + Sync + 'static {
     /// Its `issuer`, URLs and `scopes` fill the blanks in the connection's own settings.
     async fn oauth(&self, _cx: &Context) -> Result<Option<OAuth>> {
         Ok(None)
+    }
+
+    /// Subscribes to the source's events, and passes them on until the subscription breaks.
+    ///
+    /// [`current`](Self::current) runs first. The hub subscribes again after a pause, and ends a
+    /// subscription by dropping the future.
+    async fn listen(&self, _cx: &Context, _subscription: Subscription) -> Result<()> {
+        Err(Error::config("this kind of connection cannot be listened to; use the webhook"))
     }
 
     /// Ends the session politely. A connector that is dropped instead must still leave nothing behind.

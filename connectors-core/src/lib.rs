@@ -37,6 +37,7 @@ mod connector;
 mod context;
 mod digest;
 mod error;
+mod events;
 mod function;
 mod hub;
 mod inventory;
@@ -64,11 +65,15 @@ pub use connector::Connector;
 pub use context::{Context, TraceStep, Watcher};
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, Result};
+pub use events::{Delivery, EventHost, EventSettings, Handler, HandlerAction, Subscription};
 pub use function::{Functions, IntoOutput};
+pub use hub::{Acceptance, Events, Webhook, WebhookKey};
 pub use hub::{
     Action, Authorization, Capacity, Connections, Decision, Hub, HubBuilder, Lifecycle, Listed,
     NewAccount, Preview, Report, SignInOptions, SignedIn, Status, Toolset,
 };
+pub use hub::{ChangeAction, ChangeOutcome, Difference, ProposedChange, Trust};
+pub use hub::{Job, Jobs, RunningJob};
 pub use hub::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing, Turn};
 pub use inventory::{Changes, Definition, Inventory, Operation, Risk};
 pub use limits::Limits;

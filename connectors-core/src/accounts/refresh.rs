@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::{Held, Opened, Vault};
 use crate::auth::oauth::{Challenge, Engine, REQUEST_TIMEOUT, Tokens};
-use crate::store::{Pause, Version, key};
+use crate::store::{Lease, Pause, Version, key};
 use crate::{Error, ErrorKind, Result};
 
 /// The request, and as long again for the store. A replica that dies holds the others up this long.
@@ -22,12 +22,9 @@ pub(super) async fn refresh(vault: &Vault, engine: &Engine, stale: Version) -> R
             return Ok(());
         }
         let ends = SystemTime::now() + LEASE;
-        // The version is the owner's token: nobody else can give this lease back.
-        if let Some(owner) = shelf.put(&lease, &(), None, Some(ends)).await? {
+        if let Some(lease) = Lease::take(shelf, &lease, &(), LEASE).await? {
             let result = under_lease(vault, engine, stale, ends).await;
-            if let Err(error) = shelf.delete(&lease, owner).await {
-                tracing::debug!(%error, "a lease is left to expire");
-            }
+            lease.release().await;
             return result;
         }
         pause.wait().await;

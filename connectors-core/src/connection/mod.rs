@@ -20,7 +20,7 @@ pub use settings::parse_settings;
 
 use crate::auth::{Auth, Secret};
 use crate::policy::Rules;
-use crate::{Error, Limits, Result};
+use crate::{Error, EventSettings, Limits, Result};
 
 /// One outside source, with its auth method and policy.
 ///
@@ -68,6 +68,9 @@ pub struct Connection {
     /// Its deadlines and sizes.
     #[serde(default)]
     pub limits: Limits,
+    /// What happens when its source has news.
+    #[serde(default, skip_serializing_if = "EventSettings::is_default")]
+    pub events: EventSettings,
 }
 
 fn enabled() -> bool {
@@ -114,6 +117,7 @@ impl Connection {
             auth: Auth::default(),
             policy: Rules::default(),
             limits: Limits::default(),
+            events: EventSettings::default(),
         }
     }
 
@@ -184,6 +188,13 @@ impl Connection {
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.limits = limits;
+        self
+    }
+
+    /// Sets the event handlers.
+    #[must_use]
+    pub fn with_events(mut self, events: EventSettings) -> Self {
+        self.events = events;
         self
     }
 

@@ -1,9 +1,12 @@
 //! The saved connections of one agent.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Access, Connection};
+use crate::Caller;
 use crate::store::key;
 
 /// One record for the agent, so that order, slugs and overlaps are settled by a single write.
@@ -45,6 +48,9 @@ pub(crate) struct Body {
     pub(crate) connection: Connection,
     /// Whether `auth: auto` is known to need an account.
     pub(crate) needs_account: bool,
+    /// Who wrote each event handler.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) authors: BTreeMap<String, Caller>,
 }
 
 impl Roster {

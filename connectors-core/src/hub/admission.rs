@@ -167,7 +167,7 @@ impl Hub {
         // An edit replaced it between our two reads, which a second try at the call gets past.
         let changed =
             || Error::new(ErrorKind::Conflict, "the connection has just changed").before_running();
-        let (Body { connection, needs_account }, _) = body.ok_or_else(changed)?;
+        let (Body { connection, needs_account, .. }, _) = body.ok_or_else(changed)?;
         let configured = Arc::new(self.0.parts.tenants(entry, connection, needs_account)?);
         Ok(self.0.caches.connections.get_with(name, || configured))
     }

@@ -129,6 +129,7 @@ impl Parts {
         slug::validate(slug)?;
         connection.limits.validate()?;
         connection.policy.validate()?;
+        connection.events.validate(entry.is_some())?;
         let (factory, settings) = connection.bind(&self.factories)?;
         // One of its own, since a connection can be cloned into two hubs.
         let desk = (factory.kind() == Desk::KIND).then(Arc::<Desk>::default);

@@ -8,8 +8,10 @@ mod check;
 mod configured;
 mod connections;
 mod definitions;
+mod events;
 mod execute;
 mod inventories;
+mod jobs;
 mod journal;
 mod lane;
 mod lifecycle;
@@ -33,10 +35,13 @@ pub use admission::Status;
 pub use approvals::Decision;
 pub use builder::{Capacity, HubBuilder};
 pub use check::Report;
+pub use connections::{ChangeAction, ChangeOutcome, Difference, ProposedChange, Trust};
 pub use connections::{
     Connections, LinkAction, Listed, NewAccount, Receipt, SetupLink, SetupLinks, Sharing,
 };
 pub use definitions::Turn;
+pub use jobs::{Job, Jobs, RunningJob};
+pub use events::{Acceptance, Events, Webhook, WebhookKey};
 pub use lifecycle::{Action, Lifecycle};
 pub use manage::Preview;
 pub use sign_in::{Authorization, SignInOptions, SignedIn};

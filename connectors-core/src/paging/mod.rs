@@ -2,7 +2,7 @@
 
 mod breaks;
 mod json;
-mod path;
+pub(crate) mod path;
 
 use std::io;
 use std::ops::Range;

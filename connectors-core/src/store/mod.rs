@@ -5,6 +5,7 @@
 
 pub(crate) mod epoch_ms;
 mod keyring;
+mod lease;
 mod memory;
 mod pause;
 mod seal;
@@ -19,6 +20,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 pub use keyring::{Key, Keyring, Keys};
+pub(crate) use lease::Lease;
 pub use memory::MemoryStore;
 pub(crate) use pause::Pause;
 pub(crate) use typed::{Shelf, Storage, decode, key};

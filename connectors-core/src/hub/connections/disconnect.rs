@@ -42,7 +42,7 @@ impl Connections<'_> {
     /// Deletes all that the store keeps under a saved connection's id.
     pub(super) async fn forget(&self, person: &Caller, id: &str) -> Result<()> {
         let shelf = self.hub.shelf(person);
-        for sort in ["connection", "accepted", "switches", "issuer"] {
+        for sort in ["connection", "accepted", "switches", "issuer", "listener", "inbox", "event"] {
             shelf.remove_all(&key(&[sort, id, ""])).await?;
         }
         shelf.remove(&key(&["pinned", id])).await

@@ -17,23 +17,33 @@ use crate::store::key;
 use crate::{Access, AccountInfo, Action, Caller, Connection, Error, ErrorKind, Result};
 
 /// Every call reads the roster, so it has to stay small. Disconnected entries make room.
-const MAX_CONNECTIONS: usize = 200;
+pub(super) const MAX_CONNECTIONS: usize = 200;
 
 /// A connection on its way into the store.
-struct Draft<'a> {
-    connection: Connection,
+pub(super) struct Draft<'a> {
+    pub(super) connection: Connection,
     /// What it replaces, and the patch that made the difference.
-    previous: Option<(&'a Configured, &'a Value)>,
+    pub(super) previous: Option<(&'a Configured, &'a Value)>,
     /// Whether it is saved without being tried, to get its account later.
-    is_deferred: bool,
+    pub(super) is_deferred: bool,
     /// Its first account, if that is not in its auth.
-    account: Option<NewAccount>,
+    pub(super) account: Option<NewAccount>,
+    /// Its slug, if that is not to be made from its label.
+    pub(super) slug: Option<&'a str>,
 }
 
 impl Draft<'_> {
-    fn new(connection: Connection) -> Self {
-        Self { connection, previous: None, is_deferred: false, account: None }
+    pub(super) fn new(connection: Connection) -> Self {
+        Self { connection, previous: None, is_deferred: false, account: None, slug: None }
     }
+}
+
+pub(super) fn access_of(connection: &Connection) -> Result<Access> {
+    connection.access.ok_or_else(|| {
+        Error::config(
+            "access: choose private, shared_hidden, shared_locked, per_user or per_user_required",
+        )
+    })
 }
 
 impl Connections<'_> {
@@ -105,14 +115,12 @@ impl Connections<'_> {
         self.patch(person, slug, &json!({ "enabled": enabled })).await
     }
 
-    async fn save(&self, person: &Caller, draft: Draft<'_>) -> Result<Listed> {
-        let Draft { mut connection, previous, is_deferred, account } = draft;
+    pub(super) async fn save(&self, person: &Caller, draft: Draft<'_>) -> Result<Listed> {
+        let Draft { mut connection, previous, is_deferred, account, slug } = draft;
         let (hub, (previous, patch)) = (self.hub, previous.unzip());
         // It goes into the roster.
         check_length("label", connection.label.as_deref())?;
-        let access = connection.access.ok_or_else(|| {
-            Error::config("access: choose private, shared_hidden, shared_locked, per_user or per_user_required")
-        })?;
+        let access = access_of(&connection)?;
         if previous.is_none_or(|previous| previous.access != access) {
             hub.permit(person, Action::Create(access))?;
         }
@@ -127,6 +135,7 @@ impl Connections<'_> {
 
         let books = hub.books(person).await?;
         let mut entry = self.entry(person, &books.roster, &connection, access, previous)?;
+        entry.slug = slug.map_or(entry.slug, str::to_owned);
         let needed = previous.is_some_and(|it| {
             matches!(it.credentials, Credentials::Accounts { are_required: true })
         });
@@ -174,7 +183,8 @@ impl Connections<'_> {
                     other => other?,
                 }
             }
-            let (shelf, body) = (hub.shelf(person), Body { connection, needs_account });
+            let authors = hub.authors_after(person, previous, &connection).await?;
+            let (shelf, body) = (hub.shelf(person), Body { connection, needs_account, authors });
             shelf
                 .put_sealed(&entry.body_key(&person.agent), Value::Null, &body, None, None)
                 .await?;
@@ -199,7 +209,7 @@ impl Connections<'_> {
         self.get(person, &entry.slug).await
     }
 
-    fn entry(
+    pub(super) fn entry(
         &self,
         person: &Caller,
         roster: &Roster,

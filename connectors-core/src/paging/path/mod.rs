@@ -25,6 +25,27 @@ pub(super) fn is_name(letter: char) -> bool {
 
 /// What `path` matches in `json`: the value itself if it can match only one, else an array.
 pub(super) fn select(json: &str, path: &str) -> Result<String> {
+    let missing = || invalid(&format!("nothing is at this `path`.{}", outline(json)));
+    find(json, path)?.json().ok_or_else(missing)
+}
+
+/// What a path has matched.
+pub(crate) struct Found<'a> {
+    pub(crate) nodes: Vec<&'a str>,
+    is_singular: bool,
+}
+
+impl Found<'_> {
+    /// The value itself if the path can match only one, else an array.
+    pub(crate) fn json(&self) -> Option<String> {
+        match self.is_singular {
+            true => self.nodes.first().map(|&only| only.to_owned()),
+            false => Some(format!("[{}]", self.nodes.join(","))),
+        }
+    }
+}
+
+pub(crate) fn find<'a>(json: &'a str, path: &str) -> Result<Found<'a>> {
     let segments = parse(path)?;
     let mut walk = Walk { fuel: json.len().saturating_mul(PASSES).saturating_add(SPARE_BYTES) };
     let found = walk.follow(json, &segments)?;
@@ -32,11 +53,7 @@ pub(super) fn select(json: &str, path: &str) -> Result<String> {
     let is_singular = |it: &Segment| {
         !it.descends && matches!(it.selectors.as_slice(), [Selector::Name(_) | Selector::Index(_)])
     };
-    match (found.as_slice(), segments.iter().all(is_singular)) {
-        ([], true) => Err(invalid(&format!("nothing is at this `path`.{}", outline(json)))),
-        ([only], true) => Ok((*only).to_owned()),
-        (all, _) => Ok(format!("[{}]", all.join(","))),
-    }
+    Ok(Found { nodes: found, is_singular: segments.iter().all(is_singular) })
 }
 
 struct Walk {

@@ -2,11 +2,12 @@
 
 mod access;
 mod accounts;
+mod changes;
 mod disconnect;
 mod links;
 mod mailbox;
 mod results;
-mod rig;
+pub(crate) mod rig;
 mod saving;
 mod secrets;
 mod sign_in;

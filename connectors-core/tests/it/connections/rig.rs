@@ -107,11 +107,11 @@ impl Rig {
     }
 }
 
-pub(super) fn member(user: &str) -> Caller {
+pub(crate) fn member(user: &str) -> Caller {
     Caller::new("acme", "helper", user)
 }
 
-pub(super) fn editor(user: &str) -> Caller {
+pub(crate) fn editor(user: &str) -> Caller {
     member(user).editing_agent()
 }
 
@@ -119,7 +119,7 @@ pub(super) fn guest() -> Caller {
     member("gus").with_role(Role::Guest)
 }
 
-pub(super) fn admin() -> Caller {
+pub(crate) fn admin() -> Caller {
     member("ada").with_role(Role::Admin)
 }
 
@@ -133,7 +133,7 @@ pub(super) fn account(owner: &str) -> NewAccount {
 
 /// A store that can stop taking writes, which is what a crash looks like to the next replica.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Fragile {
+pub(crate) struct Fragile {
     inner: MemoryStore,
     writes_left: Arc<Mutex<Option<usize>>>,
     is_slow: bool,
@@ -145,7 +145,7 @@ impl Fragile {
         Self { is_slow: true, ..self.clone() }
     }
 
-    pub(super) fn crash_after(&self, writes: impl Into<Option<usize>>) {
+    pub(crate) fn crash_after(&self, writes: impl Into<Option<usize>>) {
         *self.writes_left.lock() = writes.into();
     }
 
