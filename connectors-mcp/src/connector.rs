@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use connectors_core::{Connector, Context, Error, ErrorKind, Inventory, Output, Plan, Result};
+use connectors_core::{
+    Connector, Context, Error, ErrorKind, Inventory, Output, Plan, Result, Subscription,
+};
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, Notify};
 use tokio::time::Instant;
@@ -182,6 +184,13 @@ impl Connector for McpConnector {
         let open =
             self.open.read().clone().filter(|open| !open.session.is_over()).ok_or_else(gone)?;
         call::run(cx, &open.session, open.listing.manner(plan.step()?.operation.id()), plan).await
+    }
+
+    async fn listen(&self, cx: &Context, subscription: Subscription) -> Result<()> {
+        let patience = cx.limits().startup_timeout();
+        let listening =
+            self.open.read().as_ref().map(|it| it.session.subscribe(subscription, patience));
+        Err(listening.ok_or_else(gone)?.await)
     }
 
     async fn close(&self) {

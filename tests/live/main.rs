@@ -12,12 +12,17 @@
 
 mod support;
 
+mod browser;
 #[cfg(feature = "catalog")]
 mod catalog;
 #[cfg(feature = "mcp")]
 mod conformance;
 #[cfg(all(any(feature = "mysql", feature = "postgres"), feature = "testing"))]
 mod databases;
+#[cfg(feature = "mcp")]
+mod events;
+#[cfg(all(feature = "config", feature = "server"))]
+mod gateway;
 #[cfg(feature = "graphql")]
 mod graphql;
 #[cfg(all(feature = "mcp", feature = "testing"))]

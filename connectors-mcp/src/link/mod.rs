@@ -63,6 +63,8 @@ pub(crate) enum Event {
     Notice { method: String, params: Value },
     /// Notices may have been missed.
     Gap,
+    /// No more notices will come, except during requests.
+    Deaf,
     /// The server no longer knows the session. Requests under way still get their replies.
     Forgotten,
     /// Nothing more will come.

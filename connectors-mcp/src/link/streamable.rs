@@ -96,6 +96,7 @@ impl Link for StreamableLink {
         self.posts.spawn(None, |reporter| async move {
             if readiness.await.is_ok() {
                 server.listen(headers, &reporter).await;
+                reporter.report([Event::Deaf]).await;
             }
         });
         sending.map(|sent| sent.map(|()| ready.send(()).unwrap_or_default())).boxed()

@@ -23,6 +23,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::channel::Exchange;
+use super::notices::ACKNOWLEDGED;
 use super::questions::{Response, Strays};
 use super::{Ask, Asker, LISTEN, State};
 use crate::Revision;
@@ -280,10 +281,20 @@ impl<L: Link> Bridge<L> {
 
     /// Runs in the order of arrival, so that no progress is reported after its call's result.
     fn notice(&mut self, method: &str, params: &Value) -> Option<ServerJsonRpcMessage> {
+        let stream = params.pointer("/_meta/io.modelcontextprotocol~1subscriptionId");
+        let stream = stream.and_then(|id| link::number(&RequestId::deserialize(id).ok()?));
+        match stream.and_then(|id| self.pending.get(&id)?.exchange.request.tap.as_ref()) {
+            Some(tap) if method != "notifications/cancelled" => {
+                tap.hear(method, params);
+                return None;
+            }
+            _ if method == ACKNOWLEDGED => {}
+            _ => self.state.each_tap(|tap| tap.hear(method, params)),
+        }
         match method {
             "notifications/progress" => self.progress(params),
             "notifications/tools/list_changed" => self.state.tools_changed(),
-            "notifications/subscriptions/acknowledged" => self.state.listening.notify_one(),
+            ACKNOWLEDGED => self.state.listening.notify_one(),
             // Of our requests, a server may cancel only a subscription.
             "notifications/cancelled" => {
                 let id = params.get("requestId")?.as_i64()?;
@@ -372,6 +383,10 @@ impl<L: Link> rmcp::transport::Transport<RoleClient> for Bridge<L> {
                 Event::Notice { method, params } => self.notice(&method, &params),
                 Event::Gap => {
                     self.state.doubt_listing();
+                    None
+                }
+                Event::Deaf => {
+                    self.state.go_deaf();
                     None
                 }
                 Event::Forgotten => {

@@ -14,7 +14,7 @@ use tokio::runtime::Handle;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::{Asker, State};
+use super::{Asker, State, Tap};
 use crate::link::{Mirror, Reply};
 
 /// How long the server gets to take a cancellation.
@@ -28,11 +28,13 @@ pub(crate) struct Request {
     pub progress: Option<ProgressSink>,
     /// Set for a call, during which the server may have questions.
     pub asker: Option<Asker>,
+    /// Set for a listener's subscription, whose notifications are for it alone.
+    pub tap: Option<Arc<Tap>>,
 }
 
 impl Request {
     pub(crate) fn new(method: &'static str, params: Value) -> Self {
-        Self { method, params, mirrors: None, progress: None, asker: None }
+        Self { method, params, mirrors: None, progress: None, asker: None, tap: None }
     }
 }
 

@@ -2,11 +2,12 @@
 
 mod bridge;
 mod channel;
+mod notices;
 mod questions;
 mod start;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use connectors_core::auth::Credential;
@@ -21,6 +22,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 pub(crate) use self::channel::{Channel, Request};
+use self::notices::Tap;
 pub(crate) use self::questions::{Ask, Asker, Unanswered};
 pub(crate) use self::start::{Approach, Server, Target};
 use crate::link::Process;
@@ -140,6 +142,9 @@ struct State {
     hello: Mutex<Value>,
     changes: AtomicU64,
     listening: Notify,
+    taps: Mutex<Vec<Weak<Tap>>>,
+    /// Whether notifications that belong to no request can no longer arrive.
+    is_deaf: AtomicBool,
     retired: AtomicBool,
     end: OnceLock<Error>,
 }
@@ -151,13 +156,34 @@ impl State {
             hello: Mutex::default(),
             changes: AtomicU64::new(0),
             listening: Notify::new(),
+            taps: Mutex::default(),
+            is_deaf: AtomicBool::new(false),
             retired: AtomicBool::new(false),
             end: OnceLock::new(),
         }
     }
 
+    fn add_tap(&self, tap: &Arc<Tap>) {
+        let mut taps = self.taps.lock();
+        taps.retain(|it| it.strong_count() > 0);
+        taps.push(Arc::downgrade(tap));
+        if self.retired.load(Ordering::Acquire) || self.is_deaf.load(Ordering::Acquire) {
+            tap.ended.notify_one();
+        }
+    }
+
+    fn each_tap(&self, tell: impl Fn(&Tap)) {
+        self.taps.lock().iter().filter_map(Weak::upgrade).for_each(|tap| tell(&tap));
+    }
+
+    fn go_deaf(&self) {
+        self.is_deaf.store(true, Ordering::Release);
+        self.each_tap(|tap| tap.ended.notify_one());
+    }
+
     fn doubt_listing(&self) {
         self.changes.fetch_add(1, Ordering::Release);
+        self.each_tap(|tap| tap.subscription.source_changed());
     }
 
     fn tools_changed(&self) {
@@ -167,6 +193,7 @@ impl State {
 
     fn retire(&self) {
         self.retired.store(true, Ordering::Release);
+        self.each_tap(|tap| tap.ended.notify_one());
     }
 
     fn end(&self, reason: Error) {

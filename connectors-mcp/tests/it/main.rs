@@ -12,9 +12,18 @@ mod calls;
 mod children;
 #[cfg(feature = "server")]
 mod gateway;
+#[cfg(feature = "server")]
+mod gateway_http;
 mod http;
+#[cfg(feature = "server")]
+mod launch;
+mod listeners;
 mod listings;
+#[cfg(feature = "server")]
+mod management;
 mod questions;
+#[cfg(feature = "server")]
+mod run_task;
 mod sessions;
 mod settings;
 mod sign_ins;
