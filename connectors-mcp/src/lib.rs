@@ -42,4 +42,6 @@ pub use config::{Mcp, Revision, Transport};
 pub use factory::McpFactory;
 pub use link::{CustomTransport, Pipe};
 #[cfg(feature = "server")]
-pub use server::Gateway;
+pub use server::{DesktopUpdate, JobRunner, Launch, Management, Manager, RunTask};
+#[cfg(feature = "server")]
+pub use server::{Gateway, HttpService, Inbound, ResponseBody};

@@ -21,6 +21,8 @@ pub enum Action {
     Reorder,
     /// Give the agent standing permission for this class of action, or take it away.
     StandingPermission(ActionClass),
+    /// Let outside clients start [jobs](crate::Jobs) in the tenant, or stop that.
+    OutsideJobs,
 }
 
 impl Action {
@@ -37,7 +39,7 @@ impl Action {
                 Self::Disconnect { access, is_own } => access == Access::Private && is_own,
                 Self::Account(Access::Private) => is_editor,
                 Self::Account(access) => access.is_per_user(),
-                Self::Reorder | Self::StandingPermission(_) => false,
+                Self::Reorder | Self::OutsideJobs | Self::StandingPermission(_) => false,
             }
     }
 }

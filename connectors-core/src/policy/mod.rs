@@ -13,6 +13,7 @@ mod pin;
 mod pin_schema;
 mod prepared;
 mod rules;
+mod strictness;
 mod switches;
 mod validate;
 
@@ -25,5 +26,6 @@ pub use pin::{Pin, PinMode};
 pub(crate) use pin_schema::{admits, branches, has_type, item_schemas, property_schemas, target};
 pub(crate) use prepared::Prepared;
 pub use rules::{Approval, Approvals, Rules};
+pub(crate) use strictness::changed_keys;
 pub(crate) use switches::Switches;
 pub(crate) use validate::{check_form, is_deeper_than};

@@ -44,6 +44,22 @@ impl Patterns {
         self.0.is_empty()
     }
 
+    /// Whether it has every glob of `other`.
+    pub(super) fn includes(&self, other: &Self) -> bool {
+        other.0.iter().all(|glob| self.0.contains(glob))
+    }
+
+    /// Whether it is sure to match every name that `other` matches.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        let covers = |wide: &WildMatch, narrow: &str| {
+            // `?` would take a `*` for one character.
+            wide.matches(narrow) && !(wide.pattern().contains('?') && narrow.contains('*'))
+        };
+        let is_covered =
+            |glob: &WildMatch| self.0.iter().any(|it| it == glob || covers(it, &glob.pattern()));
+        other.0.iter().all(is_covered)
+    }
+
     pub(super) fn extend(&mut self, more: Self) {
         self.0.extend(more.0);
     }

@@ -91,6 +91,9 @@ pub struct Rules {
     /// Stricter rules for callers of some roles or tiers.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub narrow: Vec<Narrowing>,
+    /// Operations that change the host's configuration. A caller from outside never gets them.
+    #[serde(skip_serializing_if = "Patterns::is_empty")]
+    pub changes_configuration: Patterns,
 }
 
 impl Default for Rules {
@@ -106,6 +109,7 @@ impl Default for Rules {
             trust_hints: true,
             follow: false,
             narrow: Vec::new(),
+            changes_configuration: Patterns::default(),
         }
     }
 }
@@ -192,6 +196,13 @@ impl Rules {
         self
     }
 
+    /// Marks these operations as ones that change the host's configuration.
+    #[must_use]
+    pub fn changing_configuration(mut self, operations: impl Into<Patterns>) -> Self {
+        self.changes_configuration.extend(operations.into());
+        self
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         self.pins.iter().enumerate().try_for_each(|(position, pin)| {
             pin.validate().map_err(|error| {
@@ -228,6 +239,8 @@ impl Rules {
         entries.extend(self.risk.keys().map(|name| ("risk", name.clone())));
         entries.extend(self.classes.keys().map(|name| ("classes", name.clone())));
         entries.extend(self.approval.operations.keys().map(|name| ("approval", name.clone())));
+        let marked = self.changes_configuration.exact();
+        entries.extend(marked.map(|name| ("changes_configuration", name)));
         let pinned = self.pins.iter().flat_map(|pin| pin.operations.exact());
         entries.extend(pinned.map(|name| ("pins", name)));
         entries.retain(|(_, name)| is_exact(name));

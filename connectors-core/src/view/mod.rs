@@ -162,6 +162,10 @@ impl View {
 
     /// What the rules say, narrowed for this caller.
     fn approval(&self, operation: &Operation) -> Approval {
+        let marked = &self.governed().rules.changes_configuration;
+        if self.caller.is_from_outside && marked.may_match(operation) {
+            return Approval::Deny;
+        }
         let ruling = self.governed().ruling(operation);
         let narrowings = self.governed().rules.narrow.iter();
         narrowings
@@ -203,7 +207,7 @@ impl View {
             && (self.inventory().operations().is_empty() || self.operations().next().is_some());
         governed.tools().filter_map(move |(operation, tool)| match has_fronts {
             true => tool.filter(|_| is_useful),
-            false if !governed.rules.narrow.is_empty() => {
+            false if !governed.rules.narrow.is_empty() || self.caller.is_from_outside => {
                 tool.filter(|_| self.standing(operation) == Standing::Enabled)
             }
             false => tool

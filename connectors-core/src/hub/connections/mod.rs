@@ -1,6 +1,7 @@
 //! Connections that tenants save at run time, and the accounts that back them.
 
 mod accounts;
+mod changes;
 mod disconnect;
 mod links;
 mod listing;
@@ -9,6 +10,7 @@ mod save;
 
 pub use accounts::NewAccount;
 pub(super) use accounts::account_for;
+pub use changes::{ChangeAction, ChangeOutcome, Difference, ProposedChange, Trust};
 pub(super) use links::Desk;
 pub use links::{LinkAction, Receipt, SetupLink, SetupLinks, Sharing};
 pub use listing::Listed;
@@ -48,6 +50,7 @@ impl Hub {
             Action::Edit(_) => "change this connection",
             Action::Disconnect { .. } => "disconnect this connection",
             Action::Account(_) => "connect or remove an account of this connection",
+            Action::OutsideJobs => "turn tasks from outside clients on or off",
             Action::Reorder => "reorder the connections",
             Action::StandingPermission(_) => "change standing permissions",
         };
