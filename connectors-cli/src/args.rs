@@ -129,8 +129,8 @@ pub(crate) enum HubCommand {
         /// The connection
         slug: String,
     },
-    /// Serve the tools as an MCP server on stdio
-    Serve,
+    /// Serve the tools as an MCP server on stdio or HTTP
+    Serve(crate::serve::Args),
 }
 
 #[derive(clap::Args)]

@@ -12,6 +12,7 @@ mod problems;
 mod rediscover;
 mod rotate;
 mod sdk;
+mod serve;
 mod setup;
 mod signals;
 mod state;
@@ -23,7 +24,6 @@ mod waiting;
 use std::process::ExitCode;
 
 use clap::Parser as _;
-use connectors::mcp::Gateway;
 use connectors::{Config, Hub};
 
 use self::args::{Args, Command, HubCommand, Options};
@@ -66,7 +66,7 @@ async fn run(Args { options, command }: Args) -> Result<Status, Failure> {
     let result = tokio::select! {
         result = run_on(&hub, &options, &command) => result,
         () = signals.next() => match command {
-            HubCommand::Serve => Ok(Status::Done),
+            HubCommand::Serve(_) => Ok(Status::Done),
             _ => Err(Failure::failed("interrupted")),
         },
     };
@@ -86,11 +86,6 @@ async fn run_on(hub: &Hub, options: &Options, command: &HubCommand) -> Result<St
         HubCommand::Login(args) => login::run(hub, options, args).await,
         HubCommand::Rediscover(args) => rediscover::run(hub, options, args).await,
         HubCommand::Sdk { slug } => sdk::run(hub, options, slug).await,
-        HubCommand::Serve => {
-            // In a job that we name, the children are ended by `run`, which no signal cuts short.
-            let caller = options.caller().with_job("serve");
-            Gateway::new(hub.clone()).serve_stdio(caller).await?;
-            Ok(Status::Done)
-        }
+        HubCommand::Serve(args) => serve::run(hub, options, args).await,
     }
 }

@@ -11,6 +11,7 @@ mod login;
 #[cfg(unix)]
 mod processes;
 mod project;
+mod serve_http;
 mod server;
 mod state;
 mod waiting;

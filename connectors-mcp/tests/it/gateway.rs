@@ -118,3 +118,18 @@ async fn a_sign_in_is_a_link_and_leaves_no_call_waiting() {
     assert_has(&result["content"], "/authorize?");
     assert_eq!(hub.waiting(&Caller::local()).await.unwrap(), []);
 }
+
+#[tokio::test]
+async fn a_line_that_is_no_request_is_refused_and_the_session_goes_on() {
+    let mut peer = Peer::of(Hub::builder().build().unwrap(), OLD, json!({})).await;
+    for (message, why) in [
+        (json!("x".repeat(16 << 20)), "past the limit"),
+        (json!([notice("ping", json!({}))]), "batches"),
+        (json!({"jsonrpc": "2.0", "id": {}, "method": "ping"}), "`id`"),
+        (json!({"id": 1, "method": "ping"}), "`jsonrpc`"),
+    ] {
+        peer.send(message).await;
+        assert_has(&peer.next().await["error"], why);
+    }
+    assert_eq!(peer.request("ping", json!({})).await["result"], json!({}));
+}
