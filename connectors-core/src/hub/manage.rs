@@ -37,6 +37,15 @@ impl Hub {
         Ok(view.inventory().operations().iter().map(|operation| view.status(operation)).collect())
     }
 
+    /// The definitions in use, with what policy hides from a model. Unlike a preview, it does not list afresh.
+    ///
+    /// It takes an admin, or the holder of a personal account.
+    pub async fn accepted(&self, person: &Caller, slug: &str) -> Result<Inventory> {
+        let (session, cx) = self.managed(person, slug).await?;
+        let loaded = self.0.inventories.load(&session, &cx).await;
+        loaded.map(|it| it.view.inventory().clone()).map_err(|error| error.with_connection(slug))
+    }
+
     /// Switches one operation on or off for the agent of `admin`, from the next call on any replica.
     pub async fn switch(
         &self,

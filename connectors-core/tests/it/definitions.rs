@@ -162,6 +162,17 @@ async fn a_pin_is_not_shed_by_removing_a_tool_or_for_a_new_account() {
 }
 
 #[tokio::test]
+async fn an_admin_reads_the_accepted_definitions_with_those_that_policy_hides() {
+    let fake = Fake::new();
+    let (hub, _) = fake.open(Rules::default().deny("drop")).await;
+    fake.offer(changed());
+    let accepted = hub.accepted(&Caller::local(), "s").await.unwrap();
+    assert!(accepted.get("drop").is_some() && accepted.get("new").is_none());
+    let member = Caller::local().with_role(Role::Member);
+    assert_eq!(kind(hub.accepted(&member, "s").await), ErrorKind::Denied);
+}
+
+#[tokio::test]
 async fn accepting_a_preview_takes_only_what_was_shown() {
     let fake = Fake::new();
     let mut connection = Connection::new(fake.clone());
