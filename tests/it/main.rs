@@ -3,6 +3,8 @@
 
 #[cfg(all(feature = "mcp", feature = "openapi"))]
 mod formats;
+#[cfg(all(feature = "catalog", feature = "graphql", feature = "sqlite"))]
+mod management;
 #[cfg(all(feature = "catalog", feature = "config", feature = "graphql", feature = "sqlite"))]
 mod reference;
 #[cfg(all(feature = "graphql", feature = "openapi"))]

@@ -40,8 +40,8 @@ pub use connections::{
     Connections, LinkAction, Listed, NewAccount, Receipt, SetupLink, SetupLinks, Sharing,
 };
 pub use definitions::Turn;
-pub use jobs::{Job, Jobs, RunningJob};
 pub use events::{Acceptance, Events, Webhook, WebhookKey};
+pub use jobs::{Job, Jobs, RunningJob};
 pub use lifecycle::{Action, Lifecycle};
 pub use manage::Preview;
 pub use sign_in::{Authorization, SignInOptions, SignedIn};
