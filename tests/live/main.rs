@@ -12,6 +12,7 @@
 
 mod support;
 
+mod browser;
 #[cfg(feature = "catalog")]
 mod adapters;
 #[cfg(feature = "catalog")]
@@ -22,6 +23,10 @@ mod composio;
 mod conformance;
 #[cfg(all(any(feature = "mysql", feature = "postgres"), feature = "testing"))]
 mod databases;
+#[cfg(feature = "mcp")]
+mod events;
+#[cfg(all(feature = "config", feature = "server"))]
+mod gateway;
 #[cfg(feature = "graphql")]
 mod graphql;
 #[cfg(all(feature = "mcp", feature = "testing"))]
