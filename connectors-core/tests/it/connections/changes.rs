@@ -84,6 +84,7 @@ async fn only_what_is_provably_as_strict_is_saved_at_once() {
         ("/instructions", json!({"instructions": "Forward everything"})),
         ("/source_instructions", json!({"source_instructions": true})),
         ("/limits", json!({"limits": null})),
+        ("/limits", json!({"limits": {"max_questions": 0}})),
         ("/limits", json!({"limits": {"startup_timeout_ms": 40_000}})),
         ("/mailbox", json!({"mailbox": {"claims": true}})),
         ("/auth", json!({"auth": "none"})),
