@@ -6,6 +6,7 @@ mod calls;
 mod database;
 mod definitions;
 mod gate;
+mod gateway;
 mod import;
 mod measure;
 mod recall;
@@ -41,6 +42,8 @@ async fn main() -> Result {
         #[cfg(feature = "postgres")]
         ("database/chinook", Box::pin(database::chinook())),
         ("definitions", Box::pin(definitions::speed())),
+        ("gateway/http", Box::pin(gateway::http())),
+        ("gateway/stdio", Box::pin(gateway::stdio())),
         ("graphql/gate", Box::pin(gate::speed())),
         ("import/first-search", Box::pin(import::first_search())),
         #[cfg(feature = "postgres-store")]

@@ -74,7 +74,11 @@ pub(crate) fn input(variable: &str) -> Option<PathBuf> {
 
 /// A figure such as `VmRSS` for this process, in MiB. Only Linux has this file.
 pub(crate) fn memory(field: &str) -> Result<f64> {
-    let status = std::fs::read_to_string("/proc/self/status")?;
+    memory_of(std::process::id(), field)
+}
+
+pub(crate) fn memory_of(process: u32, field: &str) -> Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
     let line = status.lines().find_map(|line| line.strip_prefix(field)).ok_or("no such figure")?;
     Ok(line.trim_matches(|c: char| !c.is_ascii_digit()).parse::<f64>()? / 1024.0)
 }
