@@ -12,9 +12,9 @@
 
 mod support;
 
-mod browser;
 #[cfg(feature = "catalog")]
 mod adapters;
+mod browser;
 #[cfg(feature = "catalog")]
 mod catalog;
 #[cfg(feature = "catalog")]
