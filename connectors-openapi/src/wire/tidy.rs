@@ -5,6 +5,7 @@
 use connectors_core::policy::as_meant;
 use serde_json::{Map, Value};
 
+use super::GROUPS;
 use super::values::text;
 
 /// References can loop or fan out, so a look at a schema takes in only so many.
