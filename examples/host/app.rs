@@ -42,9 +42,8 @@ impl App {
         let network = Network::default().allow(samples.tasks).allow(samples.mail);
         let network = allowed.iter().fold(network, Network::allow).allow_for_tenants();
         let offer = |preset, label| Connection::from(catalog.preset(preset)).with_label(label);
-        // An empty key names the method, so that the link's page knows what to ask for.
         let links = SetupLinks::new(format!("http://{address}/setup/"))
-            .offer("mail", offer("sample-mail", "Mail").with_auth(Auth::api_key("")))
+            .offer("mail", offer("sample-mail", "Mail"))
             .offer("tasks", offer("sample-tasks", "Tasks"));
 
         let runs = Arc::new(Mutex::new(VecDeque::new()));

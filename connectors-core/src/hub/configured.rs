@@ -73,10 +73,20 @@ pub(super) struct Configured {
 impl Parts {
     /// What the factory of a connection that a tenant saves calls its source.
     pub(super) fn source_name(&self, connection: &Connection) -> Option<String> {
+        let (factory, settings) = self.registered(connection).ok()?;
+        factory.source_name(&settings)
+    }
+
+    /// The auth method that a connection would have once saved, as its kind completes it.
+    pub(super) fn auth_of(&self, connection: &Connection) -> Result<Auth> {
+        let (factory, settings) = self.registered(connection)?;
+        factory.auth(&settings, &connection.auth)
+    }
+
+    fn registered(&self, connection: &Connection) -> Result<(Arc<dyn ConnectorFactory>, Value)> {
         let mut connection = connection.clone();
         connection.unbind();
-        let (factory, settings) = connection.bind(&self.factories).ok()?;
-        factory.source_name(&settings)
+        connection.bind(&self.factories)
     }
 
     /// One of the operator's connections.

@@ -178,7 +178,8 @@ impl Connections<'_> {
                     [Err(refusal), Err(_)] => return Err(refusal),
                     choices => choices.into_iter().flatten().collect(),
                 };
-                (offer.label.clone().unwrap_or_default(), offer.auth.without_secrets(), choices)
+                let auth = self.hub.0.parts.auth_of(offer)?.without_secrets();
+                (offer.label.clone().unwrap_or_default(), auth, choices)
             }
             Target::Existing { slug, id, binding } => {
                 let (found, _) = self.with_accounts(person, slug).await?;
