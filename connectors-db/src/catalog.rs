@@ -54,6 +54,9 @@ pub struct Table {
     /// Why it cannot be written to safely, if it cannot.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub read_only_because: Option<String>,
+    /// Whether the engine keeps some of its rows from our user, though not from a cascade.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) has_row_security: bool,
     /// Columns that pick out one row, where the primary key does not: a unique key, or the
     /// engine's own, such as `rowid`.
     #[serde(skip_serializing_if = "Vec::is_empty")]

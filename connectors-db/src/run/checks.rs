@@ -109,6 +109,12 @@ impl<'a> Runner<'a> {
                     (changed, on_delete, _) => changed.is_none() && on_delete == KeyAction::Cascade,
                 };
                 let child = self.job.model.relation(link.target)?;
+                let table = self.job.model.catalog.tables.get(child.id);
+                if !ids.is_empty() && table.is_some_and(|it| it.has_row_security) {
+                    let message =
+                        "this could cascade to rows that the database's row security hides";
+                    return Err(Error::new(ErrorKind::Denied, message));
+                }
                 let mut reached = self.referrers((parent, link, child), &ids, deletes).await?;
                 let key = (!deletes).then_some(link.name.as_str());
                 reached.retain(|id| seen.insert((child.id, key, id.clone())));

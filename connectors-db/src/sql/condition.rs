@@ -125,13 +125,10 @@ impl Sql<'_> {
             Test::In(values) => ("IN", values.as_slice()),
             Test::Compare(operator, value) => (*operator, std::slice::from_ref(value)),
         };
-        let values: Vec<_> = values.iter().map(|value| self.value(field, value)).collect();
-        let written = |form: &dyn Fn(String) -> String| {
-            format!(
-                "{} {operator} ({})",
-                form(column.clone()),
-                list(values.iter().cloned().map(form))
-            )
+        // Each form binds its own values, since a parameter takes the type of its first use.
+        let mut written = |form: &dyn Fn(String) -> String| {
+            let values = list(values.iter().map(|value| form(self.value(field, value))));
+            format!("{} {operator} ({values})", form(column.clone()))
         };
         let plain = written(&|operand| dialect.compared(&field.column, operand));
         if author == Author::Agent || !field.column.is_loose {

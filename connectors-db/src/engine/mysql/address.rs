@@ -162,10 +162,11 @@ impl Given {
                 self.mode = self.mode.max(Some(mode));
             }
             "requiressl" => self.mode = self.mode.max(flag()?.then_some(Tls::Verified)),
-            "verifyservercertificate"
-            | "sslverifyservercert"
-            | "sslverifycert"
-            | "sslverifyidentity" => self.verifies = self.verifies.max(Some(flag()?)),
+            "verifyservercertificate" | "sslverifyservercert" | "sslverifycert" => {
+                self.verifies = self.verifies.max(Some(flag()?));
+            }
+            // To waive the name is not to waive the issuer.
+            "sslverifyidentity" => self.verifies = self.verifies.max(flag()?.then_some(true)),
             "trustservercertificate" => self.verifies = self.verifies.max(Some(!flag()?)),
             "sslca" | "sslrootcert" | "serversslcert" => self.root = text().map(Into::into),
             "sslcert" => self.certificate = text().map(Into::into),
@@ -266,6 +267,7 @@ mod tests {
             ("useSSL=true&requireSSL=false", Tls::Verified),
             ("ssl=false&ssl_mode=verify_ca", Tls::Verified),
             ("ssl_verify_cert=true&ssl_verify_identity=false", Tls::Verified),
+            ("ssl-mode=VERIFY_CA&ssl_verify_identity=false", Tls::Verified),
             (r#"ssl={"rejectUnauthorized":false}"#, Tls::Unverified),
             ("useSSL=true&verifyServerCertificate=false", Tls::Unverified),
             ("tls=skip-verify", Tls::Unverified),

@@ -74,11 +74,16 @@ pub(super) async fn read(mut work: Work, schema: Option<String>) -> Result<Catal
         comments.insert((row.int(), row.int()), row.text());
     }
     let mut found = Found::new();
-    for mut row in rows(&mut work, &format!("{TABLES}{RELATIONS}")).await? {
+    let is_secured = match work.variant {
+        Variant::Postgres => "row_security_active(c.oid)",
+        Variant::Cockroach => "c.relrowsecurity",
+    };
+    for mut row in rows(&mut work, &format!("{TABLES}, {is_secured}{RELATIONS}")).await? {
         let oid = row.int();
         let it = found.entry(oid).or_default();
         (it.table.schema, it.table.name, it.kind) = (row.text(), row.text(), row.text());
         (it.is_partition, it.is_usable) = (row.flag(), row.flag());
+        it.table.has_row_security = row.flag();
         it.table.comment = comments.remove(&(oid, 0));
     }
     read_columns(&mut work, &mut found, comments).await?;

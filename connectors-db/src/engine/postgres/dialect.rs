@@ -89,28 +89,46 @@ impl Dialect for Variant {
     }
 
     fn stored(&self, column: &Column, value: &Datum) -> Result<Datum> {
-        let (Datum::Text(text), Some(kept)) = (value, fraction_digits(column)) else {
-            return Ok(value.clone());
-        };
-        let fraction = text.split_once('.').map_or("", |(_, it)| it.trim_end_matches('Z'));
-        if fraction.len() <= kept {
-            return Ok(value.clone());
+        let ty = if let Type::Array(item) = &column.ty { item } else { &column.ty };
+        match loss(column, ty, value) {
+            None => Ok(value.clone()),
+            Some(loss) => {
+                Err(Error::new(ErrorKind::InvalidArguments, format!("`{}` {loss}", column.name)))
+            }
         }
-        let message = format!(
-            "`{}` keeps {kept} digits after the point, and would round this value",
-            column.name
-        );
-        Err(Error::new(ErrorKind::InvalidArguments, message))
     }
 }
 
-fn fraction_digits(column: &Column) -> Option<usize> {
-    match column.ty {
-        Type::Decimal { scale } => scale.map(usize::from),
-        Type::Time | Type::Timestamp | Type::Instant => {
-            let declared = column.native_type.split(['(', ')']).nth(1);
-            Some(declared.and_then(|it| it.parse().ok()).unwrap_or(6))
+/// What the server would silently do to a value, or to an item of it. `ty` is the type of those.
+fn loss(column: &Column, ty: &Type, value: &Datum) -> Option<String> {
+    let text = match value {
+        Datum::List(items) => return items.iter().find_map(|item| loss(column, ty, item)),
+        Datum::Text(text) => text,
+        _ => return None,
+    };
+    // The length, the precision of a time, or a scale.
+    let modifier = column.native_type.split(['(', ')']).nth(1).and_then(|it| it.rsplit(',').next());
+    let modifier = modifier.and_then(|it| it.parse::<isize>().ok());
+    let (whole, fraction) = text.trim_end_matches('Z').split_once('.').unwrap_or((text, ""));
+    let kept = match (ty, modifier) {
+        // Only spaces are cut without an error.
+        (Type::Text, Some(length)) if column.native_type.starts_with("character varying") => {
+            let is_cut = text.chars().count() > length.unsigned_abs();
+            return is_cut
+                .then(|| format!("keeps {length} characters, and this value is too long"));
         }
-        _ => None,
-    }
+        (Type::Decimal { scale: None }, Some(scale @ ..0)) => {
+            let unit = "0".repeat(scale.unsigned_abs());
+            let is_kept = fraction.is_empty() && (whole == "0" || whole.ends_with(&unit));
+            return (!is_kept)
+                .then(|| format!("keeps multiples of 1{unit}, and would round this value"));
+        }
+        (Type::Decimal { scale }, _) => usize::from((*scale)?),
+        (Type::Time | Type::Timestamp | Type::Instant, _) => {
+            modifier.map_or(6, isize::unsigned_abs)
+        }
+        _ => return None,
+    };
+    (fraction.len() > kept)
+        .then(|| format!("keeps {kept} digits after the point, and would round this value"))
 }

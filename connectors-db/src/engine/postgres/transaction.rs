@@ -3,7 +3,7 @@
 use std::pin::pin;
 
 use connectors_core::{Context, Error, ErrorKind, Limits, Result, async_trait};
-use futures_util::future::try_join3;
+use futures_util::future::join3;
 use futures_util::{FutureExt as _, TryStreamExt as _};
 use tokio::runtime::Handle;
 use tokio_postgres::Client;
@@ -137,10 +137,11 @@ impl Work {
             if self.mode == Mode::OneRead {
                 send(client, "COMMIT");
             }
-            Ok(())
         };
         // The driver sends each when it is first polled, so all three share a round trip.
-        try_join3(begin, rows, end).await.map(|((), rows, ())| rows)
+        // None is cut short, or an early error would leave the transaction open.
+        let (begun, rows, ()) = join3(begin, rows, end).await;
+        begun.and(rows)
     }
 
     /// The state once a statement has ended.

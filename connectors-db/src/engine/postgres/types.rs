@@ -31,7 +31,8 @@ impl Types {
         for definition in chain.take(MAX_DEPTH) {
             column.is_nullable &= !definition.is_required;
             column.has_default |= definition.has_default;
-            column.is_loose |= definition.name == "citext";
+            // `char(n)` ignores spaces at the end, and `name` all past 63 bytes.
+            column.is_loose |= matches!(definition.name.as_str(), "citext" | "bpchar" | "name");
         }
         column.is_loose &= column.ty == Type::Text;
     }

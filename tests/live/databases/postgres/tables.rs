@@ -136,6 +136,34 @@ async fn a_cascade_is_refused_even_where_the_databases_user_sees_nothing() {
 
 #[tokio::test]
 #[ignore = "needs scripts/test-live"]
+async fn a_cascade_is_refused_where_row_security_hides_its_rows() {
+    let db = Postgres::with(
+        "CREATE TABLE parent (id int PRIMARY KEY);
+        CREATE TABLE child (parent int REFERENCES parent ON DELETE CASCADE);
+        INSERT INTO parent VALUES (1); INSERT INTO child VALUES (1);
+        CREATE ROLE secured LOGIN PASSWORD 'secured-key'; GRANT ALL ON parent, child TO secured;
+        ALTER TABLE child ENABLE ROW LEVEL SECURITY;",
+    );
+    let url = db.url_as("secured:secured-key@127.0.0.1", "");
+    let client = open(Database::new(url).grant("parent", Grant::all())).await;
+    let deleted = run(&client, "mutation { delete_parent_by_pk(id: 1) { id } }").await;
+    assert_fails(deleted, ErrorKind::Denied, &["row security"]);
+    assert_eq!(db.psql("SELECT count(*) FROM child"), "1");
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/test-live"]
+async fn a_row_filter_on_padded_text_is_exact() {
+    let db = Postgres::with("CREATE TABLE t (id int, org char(8)); INSERT INTO t VALUES (1, 'a');");
+    for (org, rows) in [("a", json!([{"id": 1}])), ("a ", json!([]))] {
+        let grant = Grant::read().filter(json!({"org": {"_eq": org}}));
+        let client = open(Database::new(db.url_with("")).grant("t", grant)).await;
+        assert_eq!(run(&client, "{ t { id } }").await.unwrap()["t"], rows);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/test-live"]
 async fn two_thousand_tables_take_as_many_queries_as_one() {
     let db = Postgres::with("CREATE TABLE t0 (id int PRIMARY KEY)");
     let queries = async |tables: usize| {

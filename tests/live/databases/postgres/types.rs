@@ -106,14 +106,28 @@ async fn values_that_json_or_the_calendar_lacks_are_text() {
 #[tokio::test]
 #[ignore = "needs scripts/test-live"]
 async fn a_value_that_would_be_changed_is_refused() {
-    let (db, _) = table(["numeric(6,2)", "timestamp(0)", "int2", "varchar(2)", "inet"].into_iter());
+    let (db, _) = table(
+        [
+            "numeric(6,2)",
+            "timestamp(0)",
+            "int2",
+            "varchar(2)",
+            "inet",
+            "numeric(6,2)[]",
+            "numeric(5,-2)",
+        ]
+        .into_iter(),
+    );
     let client = open(db.granting(&["t"])).await;
     for (object, words) in [
         ("c0: 1.005", "would round"),
         (r#"c1: "2024-01-01T00:00:00.5""#, "would round"),
         ("c2: 40000", "out of range"),
         (r#"c3: "abc""#, "too long"),
+        (r#"c3: "ab  ""#, "too long"),
         (r#"c4: "nowhere""#, "malformed"),
+        (r#"c5: ["1.239"]"#, "would round"),
+        ("c6: 150", "would round"),
     ] {
         let insert = format!("mutation {{ insert_t_one(object: {{{object}}}) {{ id }} }}");
         assert_fails(run(&client, &insert).await, ErrorKind::InvalidArguments, &[words]);
