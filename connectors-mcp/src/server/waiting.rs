@@ -110,8 +110,13 @@ impl Relay<'_> {
         let decision = match (action, field("/content/approve").and_then(Value::as_bool)) {
             (Some("accept"), Some(true)) => Decision::Approve,
             (Some("accept"), Some(false)) | (Some("decline"), _) => Decision::Deny(None),
-            // Nobody decided, so it goes on waiting, and the client is not asked again.
-            _ => return Ok(Outcome::Done(Outcome::NeedsApproval(pending.clone().into()).into())),
+            // Unless it was decided elsewhere, it goes on waiting, and the client is not asked again.
+            _ => {
+                return self.resume(&pending.id).await.map(|outcome| match outcome {
+                    Outcome::NeedsApproval(_) => Outcome::Done(outcome.into()),
+                    other => other,
+                });
+            }
         };
         match self.hub.decide(self.caller, &pending.id, decision).await {
             // A conflict is a decision that was made elsewhere, whose outcome the resume brings.

@@ -59,7 +59,8 @@ impl Events {
         let (sender, delivery) = (claim.waiting.sender.clone(), claim.waiting.delivery.clone());
         let connection = match self.fed_by(&sender, &delivery.connection).await {
             Ok(connection) if *connection.id == place.connection => connection,
-            Err(error) if is_passing(&error) => return Err(error),
+            // Such as a replica that lacks the kind. Another may yet run the event.
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
             _ => return Ok(()),
         };
         let authors = self.hub.authors(&sender, &connection).await?;
@@ -134,11 +135,14 @@ impl Events {
         delivery: &Delivery,
     ) -> Result<Option<Outcome>> {
         let limits = &connection.connection.limits;
-        let caller = outside(self.vouched(author, limits).await.map_err(Error::before_running)?);
+        let author = self.vouched(author, limits).await.map_err(Error::before_running)?;
         // An author who has lost the connection must not go on getting its events.
-        if !connection.serves(&caller) {
+        if !connection.serves(&author) {
             return Err(no_connection(&connection.slug));
         }
+        let caller = outside(author);
+        // The host's error may be that of an inner call, after others that did run.
+        let ended = |result: Result<()>| result.map(|()| None).map_err(Error::after_running);
         match &handler.action {
             HandlerAction::Call { tool, arguments } => {
                 let (arguments, payload) = (arguments.clone(), delivery.payload.to_string());
@@ -148,12 +152,12 @@ impl Events {
             }
             HandlerAction::Code(name) => {
                 let code = self.host.run_code(name, &caller, delivery);
-                limits.wait_for("the host's code", code).await.map(|()| None)
+                ended(limits.wait_for("the host's code", code).await)
             }
             HandlerAction::Wake(instructions) => {
                 let prompt = delivery.prompt(instructions);
                 let waking = self.host.wake(&caller, &prompt, delivery);
-                limits.wait_for("waking the agent", waking).await.map(|()| None)
+                ended(limits.wait_for("waking the agent", waking).await)
             }
         }
     }

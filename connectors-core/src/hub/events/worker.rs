@@ -113,11 +113,18 @@ impl Events {
                 // A newer build's flag is left to that build.
                 let place = decode::<Place>(&record.value).ok();
                 let Some(place) = place.filter(|_| !taken.contains(&lease)) else { continue };
+                // A tenant whose sources hang must leave room for the others.
+                let own = key(&["lease", duty.name, &place.tenant, ""]);
+                let held = || taken.iter().filter(|it| it.starts_with(&own)).count();
+                if duty == DUE && held() >= DUE.at_once / 4 {
+                    continue;
+                }
                 if tasks.len() >= duty.at_once {
                     tasks.join_next().await;
                 }
-                if let Some(lease) = Lease::take(self.board(), &lease, &(), LEASE).await? {
-                    tasks.spawn(self.clone().work(duty, place, record.version, lease));
+                if let Some(won) = Lease::take(self.board(), &lease, &(), LEASE).await? {
+                    taken.insert(lease);
+                    tasks.spawn(self.clone().work(duty, place, record.version, won));
                 }
             }
         }

@@ -79,21 +79,29 @@ async fn what_wakes_an_agent_marks_the_payload_as_outside_data() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn only_what_never_ran_is_tried_again() {
-    let mut rig = Rig::new(on(Handler::code("e", "note"))).await;
+async fn only_a_call_that_never_ran_is_tried_again() {
+    let mut rig = Rig::new(on(Handler::call("e", "s__put", json!({"id": 1, "org": "a"})))).await;
     rig.work();
     let away = Error::new(ErrorKind::Unavailable, "away");
-    let refused = away.clone().before_running();
-    for (id, failures, runs, is_ok) in [
-        ("1", vec![refused.clone(); 2], 3, true),
-        ("2", vec![away], 1, false),
-        ("3", vec![refused; 9], 6, false),
-    ] {
-        rig.notes.lock().failures = failures;
+    // More refusals than the pipeline itself retries.
+    let refusals = vec![away.clone().before_running(); 4];
+    for (id, failures, calls, is_ok) in [("1", refusals, 5, true), ("2", vec![away], 1, false)] {
+        let before = rig.fake.calls();
+        rig.fake.upstream().script = failures.into_iter().map(Err).collect();
         rig.post("s/e", id, &json!({})).await;
         assert_eq!(rig.next().await.result.is_ok(), is_ok);
-        assert_eq!(std::mem::take(&mut rig.notes.lock().runs).len(), runs);
+        assert_eq!(rig.fake.calls() - before, calls);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_hosts_code_runs_once_whatever_its_error_says() {
+    let mut rig = Rig::new(on(Handler::code("e", "note"))).await;
+    rig.work();
+    rig.notes.lock().failures = vec![Error::new(ErrorKind::Unavailable, "away").before_running()];
+    rig.post("s/e", "1", &json!({})).await;
+    assert!(rig.next().await.result.is_err());
+    assert_eq!(rig.notes.lock().runs.len(), 1);
 }
 
 #[tokio::test]
