@@ -64,6 +64,10 @@ impl Store for Dump {
         after: Option<&str>,
         limit: usize,
     ) -> Result<Vec<(String, Record)>> {
+        // The worker finds its flags by listing them, and reads them from the listing.
+        if prefix == "due/" {
+            self.unread.lock().unwrap().retain(|it| it.0 != tenant || !it.1.starts_with(prefix));
+        }
         self.store.list(tenant, prefix, after, limit).await
     }
 

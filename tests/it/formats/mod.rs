@@ -9,13 +9,18 @@ mod web;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use connectors::auth::{OAuth, OAuthClient};
 use connectors::prelude::*;
 use connectors::store::{Key, Keys};
-use connectors::{Access, ActionClass, Role, SetupLinks, SignInOptions};
+use connectors::{
+    Access, ActionClass, Budget, ChangeOutcome, Delivery, EventHost, EventSettings, Handler, Role,
+    SetupLinks, SignInOptions, Trust,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::sync::mpsc;
 
 use self::dump::{Dump, Row};
 use self::web::{TOKEN, Web};
@@ -46,8 +51,26 @@ impl Fixture {
     }
 }
 
+/// Passes on whether each handler ran.
+struct Host(mpsc::UnboundedSender<bool>);
+
+impl EventHost for Host {
+    fn handled(
+        &self,
+        _: &Caller,
+        _: &str,
+        _: &Delivery,
+        ran: &connectors::Result<Option<Outcome>>,
+    ) {
+        self.0.send(matches!(ran, Ok(Some(Outcome::Done(_))))).unwrap();
+    }
+}
+
 fn hub(store: &Dump) -> Hub {
+    let mut budget = Budget::default();
+    budget.max_output_bytes = 2000;
     Hub::builder()
+        .budget(budget)
         .add("setup", SetupLinks::new("https://app.example/setup/"))
         .factories(connectors::factories())
         .oauth(OAuthClient::new("https://app.example/callback"))
@@ -72,6 +95,12 @@ fn text(outcome: Outcome) -> String {
     output.to_text()
 }
 
+/// Gets a result that is cut, and gives its handle.
+async fn overflow(hub: &Hub) -> String {
+    let outcome = call(hub, "ann", "notes__get", json!({"note": "long ".repeat(500)})).await;
+    Output::from(outcome).handle().unwrap().to_owned()
+}
+
 /// Begins a sign-in, and gives the callback that would finish it.
 async fn consent(hub: &Hub, user: &str, slug: &str) -> String {
     let (person, options) = (person(user), SignInOptions::default());
@@ -87,12 +116,14 @@ async fn write() -> Fixture {
     let mcp = |name| Connection::new(Mcp::http(format!("https://{name}.example/mcp")));
     let pinned = Rules::default().pin(Pin::fixed("*", "org", Pin::caller("tenant")));
     let pets = OpenApi::url("https://api.example/spec.json").base_url("https://api.example/v1");
+    let handlers =
+        EventSettings::default().handler("h", Handler::call("e", "notes__get", json!({})));
     let own_client = OAuth::default().with_client_id("own").with_client_secret("fixture-secret");
     for (label, access, connection) in [
         (
             "notes",
             Access::SharedLocked,
-            mcp("notes").with_auth(Auth::bearer(TOKEN)).with_policy(pinned),
+            mcp("notes").with_auth(Auth::bearer(TOKEN)).with_policy(pinned).with_events(handlers),
         ),
         ("pets", Access::Private, pets.with_auth(Auth::bearer(TOKEN))),
         ("mail", Access::PerUser, mcp("mail")),
@@ -128,10 +159,20 @@ async fn write() -> Fixture {
         held.insert(name.to_owned(), id);
     }
     hub.decide(&ann, &held["ended"], Decision::Approve).await.unwrap();
-    text(hub.resume(ann, &held["ended"]).await.unwrap());
+    text(hub.resume(ann.clone(), &held["ended"]).await.unwrap());
     let request = json!({"action": "connect_account", "name": "notes"});
     let link = text(call(&hub, "ann", "setup__issue_link", request).await);
     held.insert("link".to_owned(), link.rsplit('/').next().unwrap().to_owned());
+    held.insert("result".to_owned(), overflow(&hub).await);
+
+    hub.jobs().enable(&ann, true).await.unwrap();
+    let events = hub.events(Host(mpsc::unbounded_channel().0));
+    held.insert("key".to_owned(), events.issue_key(&ann, "ci").await.unwrap().0.id);
+    events.deliver(&ann, Delivery::new("notes", "e", "1", json!({}))).await.unwrap();
+    let patch = json!({"connections": {"pets": {"policy": {"follow": true}}}});
+    let mut changes = hub.connections().configure(&ann, &patch, Trust::Limited).await.unwrap();
+    let Some(ChangeOutcome::NeedsPerson(token, _)) = changes.remove("pets") else { panic!() };
+    held.insert("change".to_owned(), token);
     Fixture { held, records: store.rows().await }
 }
 
@@ -167,9 +208,23 @@ async fn open(Fixture { held, records }: Fixture) {
     for slug in ["mail", "files"] {
         consent(&hub, "cy", slug).await;
     }
-    // A link holds its own expiry, so an old one opens and is then refused.
-    let link = hub.connections().link(&ann, &held["link"]).await;
-    assert!(link.err().is_none_or(|error| error.kind() == ErrorKind::NotFound));
+    // These hold their own expiry, so an old one opens and is then refused.
+    for refusal in [
+        hub.connections().link(&ann, &held["link"]).await.err(),
+        hub.connections().proposed_change(&ann, &held["change"]).await.err(),
+    ] {
+        assert!(refusal.is_none_or(|error| error.kind() == ErrorKind::NotFound));
+    }
+    assert!(hub.result(&ann, &held["result"]).await.unwrap().to_text().contains("long long"));
+    overflow(&hub).await;
+
+    assert!(hub.jobs().is_enabled(&ann).await.unwrap());
+    let (sender, mut handled) = mpsc::unbounded_channel();
+    let events = hub.events(Host(sender));
+    events.revoke_key(&ann, &held["key"]).await.unwrap();
+    let worker = tokio::spawn(events.run());
+    assert_eq!(tokio::time::timeout(Duration::from_secs(30), handled.recv()).await, Ok(Some(true)));
+    worker.abort();
 
     assert_eq!(store.unread(), [""; 0], "nothing here reads these records");
 }
