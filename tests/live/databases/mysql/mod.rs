@@ -188,7 +188,7 @@ async fn ask(client: &Client, query: &str) -> Result<Outcome> {
 async fn data(client: &Client, query: &str) -> Value {
     let result =
         ask(client, query).await.map_err(|it| it.map_message(|it| format!("{query}: {it}")));
-    serde_json::from_str::<Value>(&done(result).to_text()).unwrap()["data"].take()
+    serde_json::from_str::<Value>(&done(result).into_whole().to_text()).unwrap()["data"].take()
 }
 
 /// The `id` of each row of the table `t` that these arguments give.

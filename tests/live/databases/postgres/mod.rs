@@ -153,6 +153,7 @@ async fn run(client: &Client, query: &str) -> Result<Value> {
     if matches!(outcome, Outcome::NeedsApproval(_)) {
         outcome = client.approve(&outcome).await?;
     }
-    let mut response: Value = serde_json::from_str(&done(Ok(outcome)).to_text()).unwrap();
+    let mut response: Value =
+        serde_json::from_str(&done(Ok(outcome)).into_whole().to_text()).unwrap();
     Ok(response["data"].take())
 }
