@@ -29,7 +29,11 @@ impl Requests {
     fn add(&mut self, tools: &Toolset, provider: Provider, format: Format) -> Definitions {
         let definitions = tools.definitions(format);
         assert_eq!(definitions.set_aside(), []);
-        assert!(definitions.functions().map(|it| it.name).eq(tools.tools().map(|it| &it.name)));
+        let mut defined = Vec::from_iter(definitions.functions().map(|it| it.name));
+        let mut listed = Vec::from_iter(tools.tools().map(|it| it.name.as_str()));
+        defined.sort_unstable();
+        listed.sort_unstable();
+        assert_eq!(defined, listed);
         for function in definitions.functions() {
             if self.valid.insert(function.parameters.to_string()) {
                 let verdict = jsonschema::draft202012::meta::validate(function.parameters);
@@ -80,7 +84,8 @@ async fn every_operation_passes(spec: &str, at_least: usize) {
 /// A schema that is valid but has lost an argument would pass every judge.
 fn repair_rules_out_no_valid_call(tools: &Toolset) {
     let (definitions, mut tried) = (tools.definitions(Provider::OpenAiResponses), 0);
-    for (tool, function) in tools.tools().zip(definitions.functions()) {
+    for tool in tools.tools() {
+        let function = definitions.functions().find(|it| it.name == tool.name).unwrap();
         for (group, schema) in tool.input_schema["properties"].as_object().unwrap() {
             for key in schema["properties"].as_object().into_iter().flat_map(|it| it.keys()) {
                 let shown = function.parameters["properties"][group].to_string();
