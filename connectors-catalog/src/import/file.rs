@@ -1,9 +1,8 @@
 //! Reading a client's file, and finding its servers.
 
-use std::fs::File;
-use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
+use connectors_core::location::read_file;
 use connectors_core::{Error, ErrorKind, Result, text};
 use indexmap::IndexMap;
 use jsonc_parser::ParseOptions;
@@ -14,7 +13,7 @@ use serde_json::Value;
 use super::Note;
 
 /// Claude Code keeps its history in the same file, which grows to many megabytes.
-const MAX_BYTES: u64 = 128 << 20;
+const MAX_BYTES: usize = 128 << 20;
 
 type Servers = IndexMap<String, Value>;
 
@@ -59,16 +58,9 @@ pub(super) struct Prompt {
 impl ClientFile {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let unreadable = |cause| Error::caused_by(ErrorKind::Config, "cannot be read", &cause);
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|it| it.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .map_err(unreadable)?;
-        if bytes.len() as u64 > MAX_BYTES {
-            return Err(Error::config(format!(
-                "a client's config may hold {} MiB",
-                MAX_BYTES >> 20
-            )));
-        }
+        let bytes = read_file(path, MAX_BYTES).map_err(unreadable)?.ok_or_else(|| {
+            Error::config(format!("a client's config may hold {} MiB", MAX_BYTES >> 20))
+        })?;
         let text = text::decode(&bytes)?;
         if text.trim_start().starts_with("```") {
             return Err(Error::config("remove the Markdown fence round it"));

@@ -6,7 +6,6 @@ use connectors_core::{Caller, Error, ErrorKind, Result, nearest};
 use connectors_graphql::executor::Input;
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{given, invalid};
 use crate::Type;
@@ -99,7 +98,7 @@ pub(crate) fn row_filter(
 ) -> Result<Option<Predicate>> {
     let Some(filter) = &relation.filter else { return Ok(None) };
     let reader = Reader { model, author: Author::Grant(caller) };
-    reader.predicate(relation, &from_json(filter), true).map(Some)
+    reader.predicate(relation, &Input::untyped(filter), true).map(Some)
 }
 
 /// An agent's `where`. Only a read may leave it empty.
@@ -262,7 +261,7 @@ impl Reader<'_> {
             (Author::Grant(None), Some(Input::String(_))) => Ok(T::default()),
             (Author::Grant(Some(caller)), Some(Input::String(name))) => {
                 // The reader's own message would name a column, which may be hidden.
-                read(&from_json(&caller.resolve(&input.to_json())?)).map_err(|_| {
+                read(&Input::untyped(&caller.resolve(&input.to_json())?)).map_err(|_| {
                     let message =
                         format!("the caller's `{name}` has the wrong type for a row filter");
                     Error::new(ErrorKind::Denied, message)
@@ -287,17 +286,4 @@ fn entries<'a>(
 
 fn empty(what: &str) -> Error {
     invalid(format!("{what} is empty, and so would match every row; add a comparison"))
-}
-
-fn from_json(value: &Value) -> Input {
-    match value {
-        Value::Null => Input::Null,
-        Value::Bool(value) => Input::Boolean(*value),
-        Value::Number(number) => Input::Number(number.to_string()),
-        Value::String(text) => Input::String(text.clone()),
-        Value::Array(items) => Input::List(items.iter().map(from_json).collect()),
-        Value::Object(entries) => {
-            Input::Object(entries.iter().map(|(key, it)| (key.clone(), from_json(it))).collect())
-        }
-    }
 }

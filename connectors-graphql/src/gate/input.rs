@@ -47,8 +47,8 @@ impl Input {
         }
     }
 
-    /// JSON as it is, for a custom scalar.
-    pub(super) fn untyped(value: &Value) -> Self {
+    /// JSON as it is, with no type to coerce it to.
+    pub fn untyped(value: &Value) -> Self {
         match value {
             Value::Null => Self::Null,
             Value::Bool(flag) => Self::Boolean(*flag),
